@@ -14,6 +14,7 @@ from fieldscore.core import scoring
 from fieldscore.core.cases import Case, read_cases
 from fieldscore.core.conventions import Conventions
 from fieldscore.core.errors import InputError, suggest
+from fieldscore.core.garbage import leave_unfreed
 from fieldscore.core.records import Records, located
 from fieldscore.core.result import Result
 from fieldscore.core.sampling import sample
@@ -125,6 +126,7 @@ class ScoringInputs(CaseInputs):
         result = scoring.score(answers, references, schema, self.rules, self.coerce, **options)
         if not result["fields"]:
             raise InputError(f"{self.cases}: there is nothing to score. Give at least one case with a labelled field.")
+        leave_unfreed(result)
         return result
 
 

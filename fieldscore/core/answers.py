@@ -48,49 +48,52 @@ class AnswerReader:
     def __init__(self) -> None:
         self.undeclared: Counter[str] = Counter()
 
-    def read(self, record: RecordField, given: dict[Any, Any], confidence: Any = None, p_null: Any = None) -> Answers:
-        """`confidence` and `p_null` are the record's own, for the leaves that carry none."""
-        if not given.keys() <= record.fields.keys():
+    def read(
+        self, record: RecordField, given: dict[Any, Any], into: Answers, confidence: Any = None, p_null: Any = None
+    ) -> Answers:
+        """Add an answer for each leaf. `confidence` and `p_null` are the record's, for the leaves that carry none."""
+        if not record.names.issuperset(given):
             prefix = f"{record.path}." if record.path else ""
             self.undeclared.update(f"{prefix}{name}" for name in given if name not in record.fields)
-        values: list[Any] = []
-        confidences: list[Any] = []
-        p_nulls: list[Any] = []
-        answers = Answers(values, confidences, p_nulls)
+        values, confidences, p_nulls = into.values, into.confidences, into.p_nulls
         inherits = confidence is not None or p_null is not None
-        for name, member, is_simple in record.members:
+        for name, _, read in record.members:
             entry = given.get(name)
-            if is_simple:
-                # The usual answer is read in place, which halves the time that a prediction takes.
-                if type(entry) is dict and type(value := entry.get("value", entry)) in JSON_ATOMS and not inherits:
-                    own_confidence, own_p_null = entry.get("confidence"), entry.get("p_null")
-                else:
-                    value, own_confidence, own_p_null = _open_envelope(entry, confidence, p_null)
+            if read is None:
+                self._records(record.fields[name], entry, into, confidence, p_null)
+            # The usual answer is read in place, which halves the time that a prediction takes.
+            elif type(entry) is dict and type(value := entry.get("value", entry)) in JSON_ATOMS and not inherits:
+                values.append(value)
+                confidences.append(entry.get("confidence"))
+                p_nulls.append(entry.get("p_null"))
+            else:
+                value, own_confidence, own_p_null = _open_envelope(entry, confidence, p_null)
                 values.append(value)
                 confidences.append(own_confidence)
                 p_nulls.append(own_p_null)
-            elif isinstance(member, RecordField):
-                answers.extend(self._record(member, entry, confidence, p_null))
-            elif isinstance(member, LineItemsField):
-                answers.add(*self._line_items(member, entry, confidence, p_null))
-        return answers
+        return into
 
-    def _record(self, record: RecordField, entry: Any, confidence: Any, p_null: Any) -> Answers:
+    def _records(self, member: Any, entry: Any, into: Answers, confidence: Any, p_null: Any) -> None:
+        if isinstance(member, RecordField):
+            self._record(member, entry, into, confidence, p_null)
+        else:
+            into.add(*self._line_items(member, entry, confidence, p_null))
+
+    def _record(self, record: RecordField, entry: Any, into: Answers, confidence: Any, p_null: Any) -> Answers:
         entry = simplify(entry)
         if "value" not in record.fields or not isinstance(entry, dict):
             entry, confidence, p_null = _open_envelope(entry, confidence, p_null)
         # An object with keys, but none of the record's, is not a way of saying null.
-        if isinstance(entry, dict) and not (entry and entry.keys().isdisjoint(record.fields)):
-            return self.read(record, entry, confidence, p_null)
-        answers = Answers()
-        answers.add(None if entry is None else NotARecord(entry), confidence, p_null, times=len(record.leaves))
-        return answers
+        if isinstance(entry, dict) and not (entry and record.names.isdisjoint(entry)):
+            return self.read(record, entry, into, confidence, p_null)
+        into.add(None if entry is None else NotARecord(entry), confidence, p_null, times=len(record.leaves))
+        return into
 
     def _line_items(self, member: LineItemsField, entry: Any, confidence: Any, p_null: Any) -> tuple[Any, Any, Any]:
         entry, confidence, p_null = _open_envelope(entry, confidence, p_null)
         if not isinstance(entry, list) or len(entry) > MAX_LINE_ITEMS:
             return entry, confidence, p_null
-        records = [self._record(member.item, item, confidence, p_null) for item in entry]
+        records = [self._record(member.item, item, Answers(), confidence, p_null) for item in entry]
         records = [record for record in records if any(value is not None for value in record.values)]
         if not records:
             return None, confidence, p_null
@@ -110,4 +113,5 @@ def _open_envelope(entry: Any, confidence: Any, p_null: Any) -> tuple[Any, Any, 
         entry = entry["value"]
         if type(entry) not in JSON_TYPES:
             entry = simplify(entry)
-    return None if type(entry) is list and not entry else entry, confidence, p_null
+    # A list is copied, since it is judged later, and the caller may by then have used it again.
+    return (entry.copy() or None) if type(entry) is list else entry, confidence, p_null

@@ -12,6 +12,7 @@ from .schema import Schema, SchemaCache, canonical_bytes
 from .values import simplify
 
 DEFAULT_FAMILY = "default"
+_NO_TAGS: dict[str, Any] = {}
 
 
 @dataclass(slots=True)
@@ -76,7 +77,7 @@ def _read_case(record: dict[Any, Any], schema: Schema | None, schemas: SchemaCac
         own_id is not None,
         family or DEFAULT_FAMILY,
         record.get("state"),
-        {} if tags is None else dict(as_object(tags, '"tags"')),
+        _NO_TAGS if tags is None else dict(as_object(tags, '"tags"')),
         schema,
         read_gold(schema.root, gold),
         place,

@@ -87,7 +87,7 @@ class Coercion:
 
     def _line_items(self, field: LineItemsField, value: Any, confidence: Any, p_null: Any) -> Any:
         if isinstance(value, dict) and not value.keys().isdisjoint(field.item.fields):
-            value = Items([self.reader.read(field.item, value, confidence, p_null)])
+            value = Items([self.reader.read(field.item, value, Answers(), confidence, p_null)])
         if not isinstance(value, Items):
             is_short = isinstance(value, list) and len(value) <= MAX_LIST_ITEMS
             return None if is_short and all(self._means_null(field, item) for item in value) else value

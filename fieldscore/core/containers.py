@@ -77,12 +77,16 @@ class RecordField(Field):
         super().__init__(path, description)
         self.fields = dict(fields)
         self.leaves = list(self._leaves())
+        self.names = frozenset(self.fields)
         self.by_path = sorted(range(len(self.leaves)), key=lambda at: self.leaves[at].path)
         self.in_path_order: Callable[[list[Any]], Any] = itemgetter(*self.by_path) if self.leaves else tuple
         self.list_positions = [at for at, leaf in enumerate(self.leaves) if not isinstance(leaf, Scalar)]
         self.has_line_items = any(isinstance(leaf, LineItemsField) for leaf in self.leaves)
-        # Each field with whether it is a leaf in the simple sense, settled once for the loops that visit every value.
-        self.members = [(name, field, isinstance(field, Scalar | ListField)) for name, field in self.fields.items()]
+        # Looked up once, for the loops that visit every value. A field that holds records has no `read`.
+        self.members = [
+            (name, field.ready, field.read if isinstance(field, Scalar | ListField) else None)
+            for name, field in self.fields.items()
+        ]
 
     def _leaves(self) -> Iterator[Field]:
         """Nested records flattened. A list of records stays one entry, because its length varies."""

@@ -18,6 +18,7 @@ class Field:
     type: ClassVar[str]
     option_names: ClassVar[tuple[str, ...]] = ()
     expected: str  # Completes "not …" and "Write it as …".
+    ready: ClassVar[Any] = None  # The Python type, if any, whose values `read` returns as they are.
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         self.path = path
@@ -98,6 +99,7 @@ class Scalar(Field):
 class BooleanField(Scalar):
     type = "boolean"
     expected = "true or false"
+    ready = bool
 
     def read(self, value: Any) -> bool | None:
         return value if value is True or value is False else None

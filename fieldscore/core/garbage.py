@@ -19,3 +19,14 @@ def collecting_rarely() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*before)
+
+
+def leave_unfreed(value: object) -> None:
+    """Where a command has turned the collector off, let `value` last until the process ends.
+
+    The system takes memory back at once, where Python would free a million objects one by one.
+    """
+    if not gc.isenabled():
+        cycle = [value]
+        cycle.append(cycle)
+        gc.freeze()

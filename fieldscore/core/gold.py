@@ -1,5 +1,6 @@
 """Checking a case's gold against its schema, and flattening it to one entry a leaf."""
 
+from sys import intern
 from typing import Any
 
 from .containers import LineItemsField, RecordField
@@ -15,31 +16,35 @@ _ENVELOPE_KEYS = frozenset({"value", "alternatives", "source"})
 
 def read_gold(record: RecordField, given: dict[Any, Any], source: str = UNSPECIFIED) -> list[Any]:
     """A `Gold`, None or UNLABELLED for each of the record's leaves. A list of records' value holds such lists."""
-    if not given.keys() <= record.fields.keys():
+    if not record.names.issuperset(given):
         name = next(name for name in given if name not in record.fields)
         path = f"{record.path}.{name}" if record.path else name
         remedy = suggest(name, record.fields) if record.fields else "Declare it, or remove its gold."
         raise InputError(f"there is gold for field {show(path)}, which the schema does not declare. {remedy}")
     leaves: list[Any] = []
-    for name, field, is_simple in record.members:
-        entry = given.get(name)
-        if is_simple:
-            # The usual golds are read in place, which halves the time that a case takes.
-            value, own_source = entry, source
-            if type(entry) is dict and len(entry) == 1 + ("source" in entry):
-                own_source = entry.get("source", source)
-                value = entry.get("value", entry) if type(own_source) is str else entry
-            if value is None:
-                leaves.append(None)
-            elif type(value) in JSON_ATOMS and (value := field.read(value)) is not None:
-                leaves.append((value, (), own_source or source))
-            else:
-                leaves.append(_read_leaf(field, entry, source))
-        elif isinstance(field, RecordField):
-            leaves += _read_record(field, entry, source)
-        elif isinstance(field, LineItemsField):
-            leaves.append(_read_line_items(field, entry, source))
+    for name, ready, read in record.members:
+        value = entry = given.get(name)
+        if read is None:
+            leaves += _read_records(record.fields[name], entry, source)
+            continue
+        # The usual golds are read in place, which halves the time that a case takes.
+        own_source: Any = source
+        if type(entry) is dict and (
+            len(entry) == 1 or (len(entry) == 2 and type(own_source := entry.get("source")) is str)
+        ):
+            value = entry.get("value", entry)
+        if value is None:
+            leaves.append(None)
+        elif type(value) is ready or (type(value) in JSON_ATOMS and (value := read(value)) is not None):
+            leaves.append((value, (), intern(own_source or source)))
+        else:
+            leaves.append(_read_leaf(record.fields[name], entry, source))
     return leaves
+
+
+def _read_records(field: Any, entry: Any, source: str) -> list[Any]:
+    is_one = isinstance(field, RecordField)
+    return _read_record(field, entry, source) if is_one else [_read_line_items(field, entry, source)]
 
 
 def _read_leaf(field: Field, entry: Any, source: str) -> Any:

@@ -1,5 +1,7 @@
 """Judging each field once."""
 
+from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -32,25 +34,29 @@ from .verdicts import (
 
 def judge_leaves(fields: list[Field], golds: list[Any], answers: list[Any], rules: Rules) -> list[Verdict]:
     """Each answer's best verdict over its gold and that gold's alternatives."""
-    verdicts = []
-    for field, gold, answer in zip(fields, golds, answers):  # noqa: B905
+    verdicts: list[Any] = []
+    unequal = defaultdict(list)
+    for gold, answer in zip(golds, answers, strict=True):
         if gold is None:
-            verdict = BOTH_NULL if answer is None else INVENTED
+            verdicts.append(BOTH_NULL if answer is None else INVENTED)
         elif gold is UNLABELLED:
-            verdict = NOT_LABELLED
+            verdicts.append(NOT_LABELLED)
         elif answer is None:
-            verdict = NO_ANSWER
+            verdicts.append(NO_ANSWER)
+        # The same value needs no reading. Its type must agree too, since True == 1, which a list would hide.
+        elif type(answer) is type(gold[0]) is not list and (answer == gold[0] or answer in gold[1]):
+            verdicts.append(EQUAL)
         else:
-            value, alternatives, _ = gold
-            # The same value needs no reading. Its type must agree too, since True == 1, which a list would hide.
-            if type(answer) is type(value) is not list and answer == value:
-                verdict = EQUAL
-            else:
-                verdict = field.judge(value, answer, rules)
-            if alternatives and verdict is not EQUAL:
-                for other in alternatives:
-                    verdict = max(verdict, field.judge(other, answer, rules), key=Verdict.merit)
-        verdicts.append(verdict)
+            row = len(verdicts)
+            unequal[type(fields[row])].append(row)
+            verdicts.append(None)
+    # One type at a time, so that its code stays in the processor's cache.
+    for row in chain.from_iterable(unequal.values()):
+        field, (value, alternatives, _), answer = fields[row], golds[row], answers[row]
+        verdict = field.judge(value, answer, rules)
+        if alternatives and verdict is not EQUAL:
+            verdict = max(verdict, *[field.judge(other, answer, rules) for other in alternatives], key=Verdict.merit)
+        verdicts[row] = verdict
     return verdicts
 
 
@@ -59,40 +65,52 @@ def judge_leaf(field: Field, gold: Any, answer: Any, rules: Rules) -> Verdict:
 
 
 class Rows:
-    """Judged fields, as parallel lists."""
+    """Fields with their golds, answers and verdicts, as parallel lists."""
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.fields: list[Field] = []
         self.golds: list[Any] = []
-        self.verdicts: list[Verdict] = []
         self.answers = Answers()
+        self._verdicts: list[Verdict] = []
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """Rows wait to be judged until this is read, because many at once take less time."""
+        if (start := len(self._verdicts)) < len(self.golds):
+            waiting = self.fields[start:], self.golds[start:], self.answers.values[start:]
+            self._verdicts += judge_leaves(*waiting, self.rules)
+        return self._verdicts
 
     def judge(self, record: RecordField, golds: list[Any], answers: Answers) -> None:
         if not record.has_line_items:
-            self.fields += record.leaves
-            self.golds += golds
-            self.verdicts += judge_leaves(record.leaves, golds, answers.values, self.rules)
             self.answers.extend(answers)
+            self.complete(record.leaves, golds)
             return
         for field, gold, *answer in _side_by_side(record, golds, answers):
             if isinstance(field, LineItemsField):
                 self._judge_line_items(field, gold, *answer)
             else:
-                self._add(field, gold, judge_leaf(field, gold, answer[0], self.rules), *answer)
+                self.answers.add(*answer)
+                self.complete([field], [gold])
+
+    def complete(self, fields: list[Field], golds: list[Any]) -> None:
+        """Make rows of the latest `answers`. None of the fields holds line items."""
+        self.fields += fields
+        self.golds += golds
 
     def fail(self, record: RecordField, golds: list[Any], reason: str) -> None:
         """The rows that answering null would give, with no credit for any of them."""
-        start, nothing = len(self.verdicts), Answers()
+        start, nothing = len(self.golds), Answers()
         nothing.add(None, None, None, times=len(record.leaves))
         self.judge(record, golds, nothing)
         failed = Verdict(FAILED, 0.0, f"the case failed: {reason}")
         self.verdicts[start:] = [kept if kept.outcome == UNSCORED else failed for kept in self.verdicts[start:]]
 
     def _add(self, field: Field, gold: Any, verdict: Verdict, value: Any, confidence: Any, p_null: Any) -> None:
+        self.verdicts.append(verdict)
         self.fields.append(field)
         self.golds.append(gold)
-        self.verdicts.append(verdict)
         self.answers.add(value, confidence, p_null)
 
     def _judge_line_items(self, field: LineItemsField, gold: Any, value: Any, confidence: Any, p_null: Any) -> None:

@@ -1,4 +1,4 @@
-"""Every measure, as a function of the table and row weights. A weight of two equals a repeated row."""
+"""Every measure, as a function of the table and row weights. Weights are whole: two equals a repeated row."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -63,6 +63,10 @@ def _total(values: NDArray[Any], weights: Weights) -> float:
     if values.dtype == bool:
         return int(np.count_nonzero(values))
     return float(np.sort(values).sum())  # Sorted, so that not even the last bit depends on the order of the rows.
+
+
+def _dot(first: Floats, second: Floats) -> Any:
+    return np.einsum("i,i", first, second)  # `@` would start BLAS's threads, and its last bit depends on their number.
 
 
 def _mean_of_slices(terms: Terms, codes: NDArray[np.intp], weights: Weights) -> float | None:
@@ -134,13 +138,13 @@ def p_null_auroc(table: Table, weights: Weights) -> float | None:
     """The chance that a null gold has a higher `p_null` than a present one, ties counting half. Needs one of each."""
     nulls, present = (table.by_p_null.count(chosen, weights) for chosen in (table.gold_null, table.gold_present))
     pairs = nulls.sum() * present.sum()
-    return float((present * (nulls.cumsum() - nulls / 2)).sum() / pairs) if pairs else None
+    return float((_dot(present, nulls.cumsum()) - _dot(present, nulls) / 2) / pairs) if pairs else None
 
 
 def confidence_groups(table: Table, weights: Weights = None) -> tuple[Floats, Floats, Floats]:
     """Each distinct confidence, highest first, with its number of fields and of errors."""
     ranking = table.by_confidence
-    return ranking.scores, ranking.count(table.scored, weights), ranking.count(~table.exact, weights)
+    return ranking.scores, ranking.sizes(weights), ranking.count(~table.exact, weights)
 
 
 def confidence_bins(table: Table, weights: Weights = None) -> tuple[Floats, Floats, Floats]:
@@ -148,9 +152,13 @@ def confidence_bins(table: Table, weights: Weights = None) -> tuple[Floats, Floa
     confidence, size, errors = confidence_groups(table, weights)
     # linspace's edges lie a hair above 0.3, 0.6 and 0.7, which moves those confidences down a bin.
     edges = np.linspace(0, 1, ECE_BINS + 1) if table.rules.as_published else np.arange(ECE_BINS + 1) / ECE_BINS
-    bins = np.searchsorted(edges[1:-1], confidence, side="right")
-    count, claimed, right = (np.bincount(bins, sums, ECE_BINS) for sums in (size, size * confidence, size - errors))
-    return count.astype(float), claimed.astype(float), right.astype(float)
+    # The groups are in order, so each bin is a run of them. The top bin comes first.
+    starts = len(size) - np.searchsorted(confidence[::-1], [np.inf, *edges[-2:0:-1], -np.inf])
+    filled = starts[:-1] < starts[1:]
+    sums = np.zeros((3, ECE_BINS))
+    sums[:, filled] = [np.add.reduceat(each, starts[:-1][filled]) for each in (size, size * confidence, errors)]
+    count, claimed, wrong = sums[:, ::-1]
+    return count, claimed, count - wrong
 
 
 @_measure(higher_is_better=False)
@@ -174,22 +182,23 @@ def exact_at_90_coverage(table: Table, weights: Weights) -> float | None:
     if not size.any():
         return None
     kept = max(1, round(_COVERAGE * float(size.sum())))
-    taken = (kept - (size.cumsum() - size)).clip(0, size)
-    return float(1 - ((taken * errors)[size > 0] / size[size > 0]).sum() / kept)
+    through = size.cumsum()
+    cut = np.searchsorted(through, kept)
+    left_out = (through[cut] - kept) / size[cut]
+    return float(1 - (errors[: cut + 1].sum() - left_out * errors[cut]) / kept)
 
 
 @_measure(higher_is_better=False)
 def aurc(table: Table, weights: Weights) -> float | None:
     """The error rate of the k most confident fields, averaged over every k and every order of ties."""
     _, size, errors = confidence_groups(table, weights)
-    size, errors = size[size > 0], errors[size > 0]
-    if not len(size):
+    if not size.any():
         return None
-    through = size.cumsum().round().astype(np.intp)
-    before, errors_before = through - size.round().astype(np.intp), errors.cumsum() - errors
-    # Each group's sum of 1/k, which is H(through) - H(before).
-    harmonic = np.add.reduceat(1 / np.arange(1, through[-1] + 1), before)
-    return float((errors + (errors_before - before * errors / size) * harmonic).sum() / through[-1])
+    if not size.all():
+        size, errors = size[size > 0], errors[size > 0]
+    fields, before, errors_before = size.sum(), size.cumsum() - size, errors.cumsum() - errors
+    harmonic = np.add.reduceat(1 / np.arange(1, fields + 1), before.astype(np.intp))  # Each group's sum of 1/k.
+    return float((errors.sum() + _dot(errors_before - before * errors / size, harmonic)) / fields)
 
 
 @_rate(higher_is_better=None, averaged_over="family")
@@ -219,7 +228,9 @@ def f1(table: Table) -> Terms:
 @_rate(higher_is_better=True)
 def case_exact(table: Table) -> Terms:
     """Cases with every field right, over all cases."""
-    return table.first_of_case & ~np.isin(table.case, table.case[table.scored & ~table.exact]), table.first_of_case
+    flawed = np.zeros(len(table.evidence.cases), dtype=bool)
+    flawed[table.case[table.scored & ~table.exact]] = True
+    return table.first_of_case & ~flawed.take(table.case), table.first_of_case
 
 
 @_rate(higher_is_better=False)

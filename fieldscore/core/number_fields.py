@@ -40,6 +40,7 @@ class NumberField(Scalar):
     type = "number"
     option_names: ClassVar[tuple[str, ...]] = ("decimals", "rel_tol", "abs_tol")
     expected = "a finite number, without quotes"
+    ready = int
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         super().__init__(path, description, options)

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from .answers import AnswerReader
+from .answers import AnswerReader, Answers
 from .cases import Case, read_cases
 from .conventions import Conventions
 from .errors import InputError, counted, listed, show, warn
 from .garbage import collecting_rarely
-from .judge import Rows
 from .predictions import join
 from .replies import OTHER_FIELDS
 from .result import Result
@@ -45,7 +44,7 @@ def score(
     conventions = Conventions(null_words, date_order, decimal, not_labelled, id_column, list_separator, sheet)
     gold = open_gold(references, schema if isinstance(schema, Schema | None) else Schema(schema), conventions)
     schema = gold.announced().schema
-    rows = Rows(rules_named(rules if rules is not None else schema.default_rules if schema else "benchmark"))
+    tabulator = Tabulator(rules_named(rules if rules is not None else schema.default_rules if schema else "benchmark"))
 
     cases: Iterable[Case] = read_cases(gold.records, schema)
 
@@ -65,7 +64,7 @@ def score(
     if not coerce and not gold.is_sheet and (conventions.null_words or (date_order and not is_sheet)):
         warn("Null words and the date order apply to answers only with --coerce (coerce=True), which is off.")
 
-    reader, tabulator = AnswerReader(), Tabulator(rows)
+    reader = AnswerReader()
     off_schema: list[str] = []
     coercion = None
     if coerce:
@@ -73,15 +72,19 @@ def score(
 
         coercion = Coercion(conventions, reader)
     for case, prediction in join(cases, records, fail_missing=missing == "fail", sampled_from=population):
-        record = case.schema.root
-        if prediction.failure is None:
-            accented = case.schema.accented_names
-            answers = reader.read(record, with_names(accented, prediction.answers) if accented else prediction.answers)
-            rows.judge(record, case.gold, coercion.answers(record, answers) if coercion else answers)
-        else:
+        record, rows = case.schema.root, tabulator.rows
+        accented = case.schema.accented_names
+        given = with_names(accented, prediction.answers) if accented else prediction.answers
+        if prediction.failure is not None:
             rows.fail(record, case.gold, prediction.failure)
             if prediction.failure.startswith(OTHER_FIELDS):
                 off_schema.append(prediction.failure)
+        elif coercion or record.has_line_items:
+            answers = reader.read(record, given, into=Answers())
+            rows.judge(record, case.gold, coercion.answers(record, answers) if coercion else answers)
+        else:
+            reader.read(record, given, into=rows.answers)
+            rows.complete(record.leaves, case.gold)
         tabulator.add(case)
 
     if reader.undeclared:

@@ -1,11 +1,9 @@
 """The table of verdicts, one row a field. Every measure and view reads it."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from operator import attrgetter
 from typing import Any
 
@@ -14,11 +12,11 @@ from numpy.typing import NDArray
 
 from .answers import NotARecord
 from .cases import Case
+from .coded import Coded
 from .errors import InputError, show, suggest
 from .fields import Field
-from .judge import Rows
 from .limits import MAX_LIST_ITEMS
-from .ranking import Ranking
+from .ranking import Ranking, opens_run
 from .rules import Rules
 from .values import simplify
 from .verdicts import CORRECT_NULL, OUTCOMES, UNSCORED, Verdict
@@ -34,7 +32,7 @@ ROW_KEYS = (
 )
 MISSING_LABEL = "nan"
 _ITEMS_KEPT = 20
-_PER_ROW = ("row", "case", "outcome", "partial", "gold_null", "confidence", "p_null")
+_PER_ROW = ("row", "case", "outcome", "partial", "gold_null", "in_gold", "confidence", "p_null")
 
 
 def label(value: Any) -> str:
@@ -42,27 +40,21 @@ def label(value: Any) -> str:
     return MISSING_LABEL if value is None else str(value)
 
 
-def _encode(labels: Sequence[Any]) -> tuple[Codes, list[Any]]:
-    """Each label as its position among the distinct ones."""
-    position: dict[Any, int] = defaultdict(count().__next__)
-    return np.fromiter(map(position.__getitem__, labels), np.intp, len(labels)), list(position)
-
-
+@dataclass(eq=False)
 class Evidence:
     """What stands behind the numbers, for all rows of a run. Slices share it, and index it with their `row`."""
 
-    def __init__(
-        self, cases: list[Case], case_of_row: Codes, rows: Rows, sources: list[str | None], digests: list[bytes]
-    ) -> None:
-        self.cases = cases
-        self.digests = digests  # One for each case.
-        self.sources = sources
-        self.case_of_row = case_of_row
-        self.rules: Rules = rows.rules
-        self.fields: list[Field] = rows.fields
-        self.golds: list[Any] = rows.golds
-        self.answers: list[Any] = rows.answers.values
-        self.verdicts: list[Verdict] = rows.verdicts
+    rules: Rules
+    cases: list[Case]
+    digests: list[bytes]  # One for each case.
+    case_of_row: Codes
+    fields: Coded[Field]
+    sources: Coded[str | None]  # A null gold has none.
+    verdicts: Coded[Verdict]
+    golds: list[Any]
+    answers: list[Any]
+
+    def __post_init__(self) -> None:
         self._columns: dict[str, tuple[Codes, list[str]]] = {}
 
     @cached_property
@@ -78,37 +70,29 @@ class Evidence:
         """Each case's label by its id, if the column is a tag."""
         if column not in self.tags:
             return None
-        return dict(zip((case.id for case in self.cases), self._values(column)[1], strict=True))
-
-    @cached_property
-    def field_codes(self) -> tuple[Codes, list[Field]]:
-        return _encode(self.fields)
-
-    @cached_property
-    def in_gold(self) -> Mask:
-        return np.frombuffer(bytes([verdict.in_gold for verdict in self.verdicts]), bool)
+        return dict(zip((case.id for case in self.cases), self._coded(column).values, strict=True))
 
     def column(self, name: str) -> tuple[Codes, list[str]]:
         """A code for each row and the sorted labels that the codes index. Rows in no slice have -1."""
         if name not in self._columns:
-            codes, values = self._values(name)
-            labels = sorted({value for value in values if value is not None})
+            coded = self._coded(name)
+            labels = sorted(set(coded.values) - {None})
             position = {value: at for at, value in enumerate(labels)}
-            self._columns[name] = np.array([position.get(value, -1) for value in values], np.intp)[codes], labels
+            self._columns[name] = coded.column([position.get(value, -1) for value in coded.values], np.intp), labels
         return self._columns[name]
 
-    def _values(self, name: str) -> tuple[Codes, list[Any]]:
+    def _coded(self, name: str) -> Coded[Any]:
         if name in ("type", "field"):
-            codes, fields = self.field_codes
-            return codes, [field.type if name == "type" else field.path for field in fields]
+            return Coded(self.fields.codes, [each.type if name == "type" else each.path for each in self.fields.values])
         if name == "source":
-            return _encode(self.sources)
+            return self.sources
         if name == "outcome":
-            return _encode([OUTCOMES[v.outcome] if v.outcome != UNSCORED else None for v in self.verdicts])
+            names = (*OUTCOMES, None)
+            return Coded(self.verdicts.codes, [names[verdict.outcome] for verdict in self.verdicts.values])
         if name in ("family", "id"):
-            return self.case_of_row, list(map(attrgetter(name), self.cases))
+            return Coded(self.case_of_row, list(map(attrgetter(name), self.cases)))
         if name in self.tags:
-            return self.case_of_row, [label(simplify(case.tags.get(self.tags[name]))) for case in self.cases]
+            return Coded(self.case_of_row, [label(simplify(case.tags.get(self.tags[name]))) for case in self.cases])
         known = [*SLICE_COLUMNS, *self.tags]
         raise InputError(f"There is no column {show(name)} to slice by. {suggest(name, known)}")
 
@@ -123,14 +107,16 @@ class Table:
     outcome: NDArray[np.uint8]
     partial: Floats
     gold_null: Mask
+    in_gold: Mask  # The rows that the gold has when scored against itself.
     confidence: Floats  # NaN where there is no usable one, and likewise `p_null`.
     p_null: Floats
+    is_whole: bool = False  # Every row of the evidence, in its order.
 
     def __len__(self) -> int:
         return len(self.row)
 
     def take(self, selection: Mask | Codes) -> "Table":
-        return replace(self, **{name: getattr(self, name)[selection] for name in _PER_ROW})
+        return replace(self, is_whole=False, **{name: getattr(self, name)[selection] for name in _PER_ROW})
 
     @property
     def rules(self) -> Rules:
@@ -149,23 +135,17 @@ class Table:
         return self.scored & ~self.gold_null
 
     @cached_property
-    def in_gold(self) -> Mask:
-        """The rows that the gold has when scored against itself."""
-        return self.evidence.in_gold[self.row]
-
-    @cached_property
     def in_baseline(self) -> Mask:
         """The rows that answering null everywhere has: line items' nulls are scored only once they are paired."""
-        codes, fields = self.evidence.field_codes
-        in_line_item = np.array([field.in_line_item for field in fields], dtype=bool)[codes[self.row]]
+        fields = self.evidence.fields
+        in_line_item = np.array([field.in_line_item for field in fields.values], bool)[self._own(fields.codes)]
         return self.in_gold & ~(in_line_item & self.gold_null)
 
     @cached_property
     def first_of_case(self) -> Mask:
         """One scored row of each case, to stand for it."""
-        scored = np.flatnonzero(self.scored)
-        first = np.zeros(len(self), dtype=bool)
-        first[scored[np.diff(self.case[scored], prepend=-1) != 0]] = True
+        first = self.scored.copy()
+        first[self.scored] = opens_run(self.case[self.scored])
         return first
 
     @cached_property
@@ -188,22 +168,25 @@ class Table:
 
     def column(self, name: str) -> tuple[Codes, list[str]]:
         codes, labels = self.evidence.column(name)
-        return codes[self.row], labels
+        return self._own(codes), labels
+
+    def _own(self, of_all_rows: NDArray[Any]) -> NDArray[Any]:
+        return of_all_rows if self.is_whole else of_all_rows.take(self.row)
 
     def split(self, name: str) -> dict[str, "Table"]:
         """A table for each value of a column that some scored row has, sorted as text."""
         codes, labels = self.column(name)
         order = np.argsort(codes.astype(np.int16 if len(labels) < 2**15 else np.intp), kind="stable")
-        edges = np.searchsorted(codes[order], np.arange(len(labels) + 1))
-        present = np.flatnonzero(np.bincount(codes[self.scored] + 1, minlength=1)[1:])
-        return {labels[at]: self.take(order[edges[at] : edges[at + 1]]) for at in present}
+        edges = np.searchsorted(codes, np.arange(len(labels) + 1), sorter=order)
+        slices = ((value, order[start:end]) for value, start, end in zip(labels, edges, edges[1:], strict=False))
+        return {value: self.take(rows) for value, rows in slices if self.scored[rows].any()}
 
     def tally(self, name: str) -> dict[str, tuple[int, int]]:
         """For each value of a column, its scored rows and how many of them are exact. Far cheaper than `split`."""
         codes, labels = self.column(name)
-        scored, exact = (
-            np.bincount(codes[rows] + 1, minlength=len(labels) + 1)[1:] for rows in (self.scored, self.exact)
-        )
+        cells = (codes + 1) * 3 + (self.scored.view(np.uint8) + self.exact)
+        _, inexact, exact = np.bincount(cells, minlength=3 * len(labels) + 3).reshape(-1, 3)[1:].T
+        scored = inexact + exact
         return {labels[at]: (int(scored[at]), int(exact[at])) for at in np.flatnonzero(scored)}
 
     def records(self) -> Iterator[dict[str, Any]]:

@@ -2,11 +2,11 @@
 
 import datetime as dt
 import re
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from .fields import Scalar
 from .rules import Rules
-from .verdicts import EQUAL, Verdict
 
 # `fromisoformat` ignores some trailing junk, and what it accepts varies with Python's version. These shapes pin it.
 _DATE = r"\d{4}(?:-\d\d-\d\d|\d{4}|-W\d\d(?:-\d)?|W\d\d\d?)"
@@ -21,37 +21,39 @@ class _Temporal(Scalar):
     shape: ClassVar[re.Pattern[str]]
     usual_shape: ClassVar[re.Pattern[str]]  # What `isoformat` gives for nearly all values, so it needs no rewriting.
 
+    def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
+        super().__init__(path, description, options)
+        self._parse, self._is_usual = self.kind.fromisoformat, self.usual_shape.fullmatch
+
     def read(self, value: Any) -> str | None:
         if not isinstance(value, str):
             return self.read_object(value)
         try:
-            parsed = self.kind.fromisoformat(value)
+            parsed = self._parse(value)
         except ValueError:
             return None
-        if self.usual_shape.fullmatch(value):
+        if self._is_usual(value):
             return value
         return parsed.isoformat() if self.shape.fullmatch(value) else None
 
     def read_object(self, value: Any) -> str | None:
         return self.read(value.isoformat()) if isinstance(value, self.kind) else None
 
-    def judge(self, gold: str, answer: Any, rules: Rules) -> Verdict:
-        return EQUAL if isinstance(answer, str) and answer == gold else super().judge(gold, answer, rules)
-
     def value_schema(self) -> dict[str, Any]:
         return {"type": "string", "format": self.format}
 
 
-def _instant(moment: dt.datetime, text: str) -> str:
+def _instant(text: str, day: str = "") -> str:
     """The same for two spellings of one instant. An aware value's never equals a naive one's."""
-    return text if moment.tzinfo is None else f"@{moment - _EPOCH}"
+    is_naive = text.count(":") == 2  # `isoformat` always writes the seconds, and a colon in an offset.
+    return text if is_naive else f"@{dt.datetime.fromisoformat(day + text) - _EPOCH}"
 
 
 class DateField(_Temporal):
     type = "date"
     expected = "a real date, YYYY-MM-DD"
     kind, format = dt.date, "date"
-    shape, usual_shape = re.compile(_DATE), re.compile(r"\d{4}-\d\d-\d\d")
+    shape, usual_shape = re.compile(_DATE), re.compile(r"....-..-..")
 
 
 class TimeField(_Temporal):
@@ -61,7 +63,7 @@ class TimeField(_Temporal):
     shape, usual_shape = re.compile(f"T?{_TIME}"), re.compile(r"(?!24)\d\d:\d\d:\d\d")
 
     def key(self, value: str, rules: Rules) -> str:
-        return _instant(dt.datetime.fromisoformat(f"2000-01-01T{value}"), value)
+        return _instant(value, day="2000-01-01T")
 
 
 class DatetimeField(_Temporal):
@@ -69,10 +71,10 @@ class DatetimeField(_Temporal):
     expected = "a real date and time, YYYY-MM-DDTHH:MM:SS"
     kind, format = dt.datetime, "date-time"
     shape = re.compile(f"{_DATE}(?:.{_TIME})?", re.DOTALL)
-    usual_shape = re.compile(r"\d{4}-\d\d-\d\dT(?!24)\d\d:\d\d:\d\d")
+    usual_shape = re.compile(r"....-..-..T(?!24)\d\d:\d\d:\d\d")
 
     def read_object(self, value: Any) -> str | None:
         return self.read(value.isoformat()) if isinstance(value, dt.date) else None
 
     def key(self, value: str, rules: Rules) -> str:
-        return _instant(dt.datetime.fromisoformat(value), value)
+        return _instant(value)

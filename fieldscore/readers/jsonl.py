@@ -50,7 +50,7 @@ def _records(source: Source) -> Iterator[tuple[str, Any]]:
                 raise source.undecodable(number) from None
             try:
                 # jiter keeps NaN and big integers, as Python's json does, at twice its speed.
-                record = jiter.from_json(line)
+                record = jiter.from_json(line, cache_mode="keys")
             except ValueError:
                 yield from _unusual(source, number, line)
             else:
