@@ -1,6 +1,5 @@
 """The entry point: runs one subcommand and turns bad input into a message and exit status 2."""
 
-import gc
 import importlib
 import io
 import pkgutil
@@ -13,6 +12,7 @@ import typer
 from fieldscore.cli import commands
 from fieldscore.cli.output import tell
 from fieldscore.core.errors import InputError, InputWarning
+from fieldscore.core.garbage import plan_a_short_life
 
 COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 BAD_INPUT = 2
@@ -45,7 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         if arguments[:1] != ["run"]:
-            gc.disable()  # The other commands keep millions of objects, make few cycles and soon end.
+            plan_a_short_life()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot encode most names.
     # Importing only the subcommand that was asked for keeps start-up short.

@@ -24,10 +24,10 @@ def print_json(document: object) -> None:
 
 def progress(cases: Iterable[Item], activity: str) -> Iterator[Item]:
     """Pass cases through. Once that has taken a while, count them on the terminal."""
-    cases = iter(cases)
-    if not sys.stderr.isatty():
-        yield from cases
-        return
+    return _counted(iter(cases), activity) if sys.stderr.isatty() else iter(cases)
+
+
+def _counted(cases: Iterator[Item], activity: str) -> Iterator[Item]:
     done, deadline = 0, time.monotonic() + _QUIET_SECONDS
     for case in cases:
         yield case

@@ -1,12 +1,15 @@
 """Flattening a prediction to one answer a leaf. Nothing here raises: a bad answer is a finding."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from .containers import LineItemsField, RecordField
 from .limits import MAX_LINE_ITEMS
 from .values import JSON_ATOMS, JSON_TYPES, simplify
+
+Answer = tuple[Any, Any, Any]  # A value, its confidence and its p_null.
 
 
 @dataclass(slots=True)
@@ -16,6 +19,9 @@ class Answers:
     values: list[Any] = field(default_factory=list)
     confidences: list[Any] = field(default_factory=list)
     p_nulls: list[Any] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Answer]:
+        return zip(self.values, self.confidences, self.p_nulls, strict=True)
 
     def add(self, value: Any, confidence: Any, p_null: Any, times: int = 1) -> None:
         self.values += [value] * times
@@ -56,21 +62,21 @@ class AnswerReader:
             prefix = f"{record.path}." if record.path else ""
             self.undeclared.update(f"{prefix}{name}" for name in given if name not in record.fields)
         values, confidences, p_nulls = into.values, into.confidences, into.p_nulls
-        inherits = confidence is not None or p_null is not None
-        for name, _, read in record.members:
+        # The usual answer is read in place, which halves the time that a prediction takes.
+        usual = JSON_ATOMS if record.is_flat and confidence is None and p_null is None else ()
+        for name in record.fields:
             entry = given.get(name)
-            if read is None:
-                self._records(record.fields[name], entry, into, confidence, p_null)
-            # The usual answer is read in place, which halves the time that a prediction takes.
-            elif type(entry) is dict and type(value := entry.get("value", entry)) in JSON_ATOMS and not inherits:
+            if type(entry) is dict and type(value := entry.get("value", entry)) in usual:
                 values.append(value)
                 confidences.append(entry.get("confidence"))
                 p_nulls.append(entry.get("p_null"))
-            else:
+            elif record.is_flat or not isinstance(record.fields[name], RecordField | LineItemsField):
                 value, own_confidence, own_p_null = _open_envelope(entry, confidence, p_null)
                 values.append(value)
                 confidences.append(own_confidence)
                 p_nulls.append(own_p_null)
+            else:
+                self._records(record.fields[name], entry, into, confidence, p_null)
         return into
 
     def _records(self, member: Any, entry: Any, into: Answers, confidence: Any, p_null: Any) -> None:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from .errors import InputError, show
-from .gold import in_canonical_order, read_gold
+from .gold import Golds, in_canonical_order, read_gold
 from .records import about_the_case, as_id, as_object, located
 from .schema import Schema, SchemaCache, canonical_bytes
 from .values import simplify
@@ -23,7 +23,7 @@ class Case:
     state: Any
     tags: dict[str, Any]
     schema: Schema
-    gold: list[Any]  # As `read_gold` returns it, in the order of `schema.root.leaves`.
+    gold: Golds
     place: str
 
     def digest(self) -> bytes:
@@ -79,6 +79,6 @@ def _read_case(record: dict[Any, Any], schema: Schema | None, schemas: SchemaCac
         record.get("state"),
         _NO_TAGS if tags is None else dict(as_object(tags, '"tags"')),
         schema,
-        read_gold(schema.root, gold),
+        read_gold(schema.root, gold, into=Golds([], [])),
         place,
     )

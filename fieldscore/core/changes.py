@@ -84,6 +84,5 @@ def _by_field(table: Table, chosen: Any) -> dict[_Key, list[int]]:
 
 
 def _spelling(gold: Any) -> str:
-    if type(gold) is not tuple:
-        return repr(gold)
-    return repr(sorted(map(repr, gold[0])) if isinstance(gold[0], list | tuple) else gold[0])
+    value = gold[0] if type(gold) is tuple else gold
+    return repr(sorted(map(repr, value)) if type(value) is list else value)

@@ -30,7 +30,7 @@ class Coder(dict[Value, bytes]):
 
     def __init__(self) -> None:
         self._values: list[Value] = []
-        self._blocks: list[bytes] = []
+        self._codes = bytearray()
 
     def __missing__(self, value: Value) -> bytes:
         code = self[value] = len(self._values).to_bytes(4, "little")
@@ -38,7 +38,7 @@ class Coder(dict[Value, bytes]):
         return code
 
     def add(self, values: Iterable[Value]) -> None:
-        self._blocks.append(b"".join(map(self.__getitem__, values)))
+        self._codes += b"".join(map(self.__getitem__, values))
 
     def coded(self) -> Coded[Value]:
-        return Coded(np.frombuffer(b"".join(self._blocks), "<i4"), self._values)
+        return Coded(np.frombuffer(self._codes, "<i4"), self._values)

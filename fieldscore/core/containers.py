@@ -82,7 +82,8 @@ class RecordField(Field):
         self.in_path_order: Callable[[list[Any]], Any] = itemgetter(*self.by_path) if self.leaves else tuple
         self.list_positions = [at for at, leaf in enumerate(self.leaves) if not isinstance(leaf, Scalar)]
         self.has_line_items = any(isinstance(leaf, LineItemsField) for leaf in self.leaves)
-        # Looked up once, for the loops that visit every value. A field that holds records has no `read`.
+        self.is_flat = all(isinstance(field, Scalar | ListField) for field in self.fields.values())
+        # Looked up once, for the loop that visits every gold. A field that holds records has no `read`.
         self.members = [
             (name, field.ready, field.read if isinstance(field, Scalar | ListField) else None)
             for name, field in self.fields.items()

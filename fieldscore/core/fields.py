@@ -9,9 +9,7 @@ from .matching import first_fit, match_sorted
 from .rules import Rules
 from .verdicts import DIFFERENT, EQUAL, ITEMS_MATCH, Verdict, malformed
 
-# A value, its alternatives and its source. A null gold is None, and one that nobody labelled is UNLABELLED.
-Gold = tuple[Any, tuple[Any, ...], str]
-UNLABELLED = ...
+UNLABELLED = ...  # The gold of a field that nobody labelled.
 
 
 class Field:

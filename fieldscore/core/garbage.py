@@ -1,4 +1,4 @@
-"""Keeping Python's cycle collector out of work that makes many objects and no cycles."""
+"""Keeping memory management out of work that makes many objects and no cycles."""
 
 import gc
 from collections.abc import Iterator
@@ -21,8 +21,15 @@ def collecting_rarely() -> Iterator[None]:
         gc.set_threshold(*before)
 
 
+def plan_a_short_life() -> None:
+    """Set up a whole process that will keep millions of objects, make few cycles and soon end."""
+    gc.disable()
+    # Having seen a block this large freed, glibc reuses arrays' memory, and stops returning it: see mallopt(3).
+    bytes(31 << 20)
+
+
 def leave_unfreed(value: object) -> None:
-    """Where a command has turned the collector off, let `value` last until the process ends.
+    """After `plan_a_short_life`, let `value` last until the process ends.
 
     The system takes memory back at once, where Python would free a million objects one by one.
     """

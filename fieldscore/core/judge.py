@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from .answers import Answers, Items
+from .answers import Answer, Answers, Items
 from .containers import LineItemsField, ListField, RecordField
 from .fields import UNLABELLED, Field, Scalar
-from .gold import gold_content
+from .gold import NO_SOURCE, Golds, accepted, gold_content
 from .pairing import best_pairs, scalar_matches
 from .rules import Rules
 from .schema import canonical_bytes
@@ -44,7 +44,7 @@ def judge_leaves(fields: list[Field], golds: list[Any], answers: list[Any], rule
         elif answer is None:
             verdicts.append(NO_ANSWER)
         # The same value needs no reading. Its type must agree too, since True == 1, which a list would hide.
-        elif type(answer) is type(gold[0]) is not list and (answer == gold[0] or answer in gold[1]):
+        elif type(answer) is type(gold) is not list and answer == gold:
             verdicts.append(EQUAL)
         else:
             row = len(verdicts)
@@ -52,12 +52,17 @@ def judge_leaves(fields: list[Field], golds: list[Any], answers: list[Any], rule
             verdicts.append(None)
     # One type at a time, so that its code stays in the processor's cache.
     for row in chain.from_iterable(unequal.values()):
-        field, (value, alternatives, _), answer = fields[row], golds[row], answers[row]
-        verdict = field.judge(value, answer, rules)
-        if alternatives and verdict is not EQUAL:
-            verdict = max(verdict, *[field.judge(other, answer, rules) for other in alternatives], key=Verdict.merit)
-        verdicts[row] = verdict
+        field, gold, answer = fields[row], golds[row], answers[row]
+        verdicts[row] = _best(field, gold, answer, rules) if type(gold) is tuple else field.judge(gold, answer, rules)
     return verdicts
+
+
+def _best(field: Field, golds: tuple[Any, ...], answer: Any, rules: Rules) -> Verdict:
+    verdict = field.judge(golds[0], answer, rules)
+    if verdict is not EQUAL:
+        for other in golds[1:]:
+            verdict = max(verdict, field.judge(other, answer, rules), key=Verdict.merit)
+    return verdict
 
 
 def judge_leaf(field: Field, gold: Any, answer: Any, rules: Rules) -> Verdict:
@@ -70,100 +75,98 @@ class Rows:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.fields: list[Field] = []
-        self.golds: list[Any] = []
+        self.golds = Golds([], [])
         self.answers = Answers()
         self._verdicts: list[Verdict] = []
 
     @property
     def verdicts(self) -> list[Verdict]:
         """Rows wait to be judged until this is read, because many at once take less time."""
-        if (start := len(self._verdicts)) < len(self.golds):
-            waiting = self.fields[start:], self.golds[start:], self.answers.values[start:]
-            self._verdicts += judge_leaves(*waiting, self.rules)
+        if (start := len(self._verdicts)) < len(self.fields):
+            columns = self.fields, self.golds.values, self.answers.values
+            fields, golds, answers = (column[start:] if start else column for column in columns)
+            self._verdicts += judge_leaves(fields, golds, answers, self.rules)
         return self._verdicts
 
-    def judge(self, record: RecordField, golds: list[Any], answers: Answers) -> None:
+    def judge(self, record: RecordField, golds: Golds, answers: Answers) -> None:
         if not record.has_line_items:
             self.answers.extend(answers)
             self.complete(record.leaves, golds)
             return
-        for field, gold, *answer in _side_by_side(record, golds, answers):
+        for field, gold, source, answer in zip(record.leaves, golds.values, golds.sources, answers, strict=True):
             if isinstance(field, LineItemsField):
                 self._judge_line_items(field, gold, *answer)
             else:
                 self.answers.add(*answer)
-                self.complete([field], [gold])
+                self.complete([field], Golds([gold], [source]))
 
-    def complete(self, fields: list[Field], golds: list[Any]) -> None:
+    def complete(self, fields: list[Field], golds: Golds) -> None:
         """Make rows of the latest `answers`. None of the fields holds line items."""
         self.fields += fields
-        self.golds += golds
+        self.golds.values += golds.values
+        self.golds.sources += golds.sources
 
-    def fail(self, record: RecordField, golds: list[Any], reason: str) -> None:
+    def fail(self, record: RecordField, golds: Golds, reason: str) -> None:
         """The rows that answering null would give, with no credit for any of them."""
-        start, nothing = len(self.golds), Answers()
+        start, nothing = len(self.fields), Answers()
         nothing.add(None, None, None, times=len(record.leaves))
         self.judge(record, golds, nothing)
         failed = Verdict(FAILED, 0.0, f"the case failed: {reason}")
         self.verdicts[start:] = [kept if kept.outcome == UNSCORED else failed for kept in self.verdicts[start:]]
 
-    def _add(self, field: Field, gold: Any, verdict: Verdict, value: Any, confidence: Any, p_null: Any) -> None:
+    def _add(self, field: Field, gold: Any, source: str, verdict: Verdict, answer: Answer = (None, None, None)) -> None:
         self.verdicts.append(verdict)
         self.fields.append(field)
-        self.golds.append(gold)
-        self.answers.add(value, confidence, p_null)
+        self.golds.add(gold, source)
+        self.answers.add(*answer)
 
     def _judge_line_items(self, field: LineItemsField, gold: Any, value: Any, confidence: Any, p_null: Any) -> None:
         if gold is UNLABELLED or (gold is None and not isinstance(value, Items)):
-            self._add(field, gold, judge_leaf(field, gold, value, self.rules), value, confidence, p_null)
+            self._add(field, gold, NO_SOURCE, judge_leaf(field, gold, value, self.rules), (value, confidence, p_null))
             return
         if gold is None:
-            self._add(field, None, GOLD_ONLY, None, None, None)
+            self._add(field, None, NO_SOURCE, GOLD_ONLY)
         record = field.item
         # Sorted by content, so that whichever way a tie in the pairing falls, position has no part in it.
-        gold_items = sorted(gold[0] if gold else [], key=lambda item: gold_content(record, item))
+        gold_items = sorted(gold or [], key=lambda item: gold_content(record, item))
         items = sorted(value.records if isinstance(value, Items) else [], key=lambda item: _content(record, item))
         pairs = best_pairs(*_agreement(record, gold_items, items, self.rules)) if gold_items and items else {}
         well_formed = value is None or isinstance(value, Items)
-        lost = (ITEM_MISSED, None) if well_formed else (malformed(field.expected), value)
+        lost, shown = (ITEM_MISSED, None) if well_formed else (malformed(field.expected), value)
         for at, gold_item in enumerate(gold_items):
             if at in pairs:
                 self.judge(record, gold_item, items[pairs[at]])
             else:
-                self._add_unpaired_gold(record, gold_item, *lost, confidence, p_null)
+                self._add_unpaired_gold(record, gold_item, lost, (shown, confidence, p_null))
         # A gold item with no labelled value pairs with nothing, yet one predicted item may well be that item.
-        unlabelled = sum(not any(type(leaf) is tuple for leaf in item) for item in gold_items)
+        unlabelled = sum(not any(map(accepted, item.values)) for item in gold_items)
         for at in sorted(set(range(len(items))).difference(pairs.values()))[unlabelled:]:
             self._add_unpaired_answer(record, items[at])
 
-    def _add_unpaired_gold(self, record: RecordField, golds: list[Any], verdict: Verdict, *answer: Any) -> None:
-        for field, gold in zip(record.leaves, golds, strict=True):
+    def _add_unpaired_gold(self, record: RecordField, golds: Golds, verdict: Verdict, answer: Answer) -> None:
+        for field, gold, source in zip(record.leaves, golds.values, golds.sources, strict=True):
             if gold is None or gold is UNLABELLED:
-                self._add(field, gold, GOLD_ONLY if gold is None else NOT_LABELLED, None, None, None)
+                self._add(field, gold, source, GOLD_ONLY if gold is None else NOT_LABELLED)
             elif isinstance(field, LineItemsField):
-                for item in gold[0]:
-                    self._add_unpaired_gold(field.item, item, verdict, *answer)
+                for item in gold:
+                    self._add_unpaired_gold(field.item, item, verdict, answer)
             else:
-                self._add(field, gold, verdict, *answer)
+                self._add(field, gold, source, verdict, answer)
 
     def _add_unpaired_answer(self, record: RecordField, answers: Answers) -> None:
-        for field, _, value, confidence, p_null in _side_by_side(record, record.leaves, answers):
-            if isinstance(value, Items):
+        for field, answer in zip(record.leaves, answers, strict=True):
+            if isinstance(value := answer[0], Items):
                 for item in value.records:
-                    self._add_unpaired_answer(field.item, item)
+                    self._add_unpaired_answer(cast(LineItemsField, field).item, item)
             elif value is not None:
-                self._add(field, None, ITEM_INVENTED, value, confidence, p_null)
+                self._add(field, None, NO_SOURCE, ITEM_INVENTED, answer)
 
 
-def _side_by_side(record: RecordField, golds: list[Any], answers: Answers) -> Any:
-    return zip(record.leaves, golds, answers.values, answers.confidences, answers.p_nulls, strict=True)
-
-
-def _agreement(record: RecordField, golds: list[list[Any]], items: list[Answers], rules: Rules) -> Any:
+def _agreement(record: RecordField, golds: list[Golds], items: list[Answers], rules: Rules) -> Any:
     """How many leaves would be `correct`, and how many `correct_null`, for each gold item with each predicted one."""
     correct, correct_null = np.zeros((2, len(golds), len(items)), dtype=np.int32)
     for at, field in enumerate(record.leaves):
-        gold_column, column = [gold[at] for gold in golds], [item.values[at] for item in items]
+        gold_column, column = [gold.values[at] for gold in golds], [item.values[at] for item in items]
         if isinstance(field, LineItemsField):
             for row, position in np.ndindex(correct.shape):
                 nested = Rows(rules)

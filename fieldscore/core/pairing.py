@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .errors import require
 from .fields import Scalar
+from .gold import accepted
 from .rules import Rules
 
 
@@ -24,9 +25,8 @@ def scalar_matches(field: Scalar, golds: list[Any], answers: list[Any], rules: R
 
     matches = np.zeros((len(golds), len(answers)), dtype=bool)
     for row, gold in enumerate(golds):
-        if isinstance(gold, tuple):
-            for value in (gold[0], *gold[1]):
-                matches[row, positions[run_matching(field.key(value, rules))]] = True
+        for value in accepted(gold):
+            matches[row, positions[run_matching(field.key(value, rules))]] = True
     return matches
 
 

@@ -1,6 +1,7 @@
 """Predictions, and joining them to their cases."""
 
 import itertools
+import marshal
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 from .cases import Case
 from .errors import InputError, counted, listed, show, warn
+from .gold import accepted
 from .keyed import Keyed
 from .records import Records, as_id
 from .replies import NO_OBJECT, find_object, other_fields, parse_json
@@ -141,8 +143,9 @@ def expecting_ids(records: Records, column: str, declared: Collection[str]) -> R
 
 
 def _id_of(record: dict[Any, Any], place: str) -> str | None:
+    given = record.get("id")
     try:
-        return as_id(record.get("id"))
+        return given if given is None or type(given) is str else as_id(given)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 
@@ -168,7 +171,8 @@ def join(
             _check_for_id_column(sampled_from or cases, first_id)
             warn("The predictions have ids but the cases have none, so they are joined by position.")
     if by_id:
-        return _join_by_id(cases, records, predictions.name, fail_missing, {_key(case.id) for case in sampled_from})
+        passed_over = {_key(case.id) for case in sampled_from}
+        return _join_by_id(cases, _ById(records, predictions.are_parsed), predictions.name, fail_missing, passed_over)
     if sampled_from:
         cases, every = list(cases), list(records)
         chosen = {case.id for case in cases}
@@ -189,8 +193,8 @@ def _check_for_id_column(cases: Iterable[Case], prediction_id: str) -> None:
 
 
 def _gold_values(case: Case) -> dict[str, Any]:
-    golds = zip(case.schema.root.leaves, case.gold, strict=True)
-    return {field.path: gold[0] for field, gold in golds if type(gold) is tuple}
+    golds = zip(case.schema.root.leaves, map(accepted, case.gold.values), strict=True)
+    return {field.path: values[0] for field, values in golds if values}
 
 
 def _key(case_id: str) -> str:
@@ -250,30 +254,49 @@ def _is_reordered(key: Any, pairs: list[tuple[Case, Any]]) -> bool:
     return any(own != given and set(own) == set(given) for own in (ids, namesakes))
 
 
+class _ById:
+    """Reads predictions ahead only as far as it must, so two files in the same order take no memory."""
+
+    def __init__(self, records: Iterator[tuple[str, dict[Any, Any]]], are_parsed: bool) -> None:
+        self.places: dict[str, str] = {}  # Of every id so far.
+        self.waiting: dict[str, Any] = {}
+        self._records, self._are_parsed = records, are_parsed
+
+    def take(self, key: str | None) -> tuple[str, dict[Any, Any]] | None:
+        """The prediction with this id, and its place. If there is none, all that remain are left waiting."""
+        if key in self.waiting:
+            record = self.waiting.pop(key)
+            return self.places[key], marshal.loads(record) if type(record) is bytes else record
+        for place, record in self._records:
+            if (found := _id_of(record, place)) is None:
+                raise InputError(
+                    f"{place}: this prediction has no id, though the first has. Give every prediction one."
+                )
+            if (found := _key(found)) in self.places:
+                raise InputError(
+                    f"{place}: the id {show(found)} is also at {self.places[found]}. Keep one prediction a case."
+                )
+            self.places[found] = place
+            if found == key:
+                return place, record
+            # Packed, it takes a quarter of the memory.
+            self.waiting[found] = marshal.dumps(record) if self._are_parsed and type(record) is dict else record
+        return None
+
+
 def _join_by_id(
-    cases: Iterable[Case], records: Iterator[Any], name: str, fail_missing: bool, passed_over: set[str]
+    cases: Iterable[Case], predictions: _ById, name: str, fail_missing: bool, passed_over: set[str]
 ) -> Iterator[tuple[Case, Prediction]]:
-    """Reads ahead only as far as it must, so two files in the same order take no memory."""
-    identified = _identified(records)
-    waiting: dict[str, tuple[str, dict[Any, Any]]] = {}
     missing = []
     for case in cases:
-        key = _key(case.id)
-        if key not in waiting:
-            for found, place, record in identified:
-                waiting[found] = place, record
-                if found == key:
-                    break
-        if key in waiting:
-            place, record = waiting.pop(key)
-            yield case, _read_prediction(record, case.schema.fields, place)
+        if found := predictions.take(_key(case.id)):
+            yield case, _read_prediction(found[1], case.schema.fields, found[0])
         else:
             missing.append(case)
             yield case, Prediction(case.id, {}, "there is no prediction for it")
 
-    unknown = {found: place for found, (place, _) in waiting.items()}
-    unknown |= {found: place for found, place, _ in identified}
-    unknown = {found: place for found, place in unknown.items() if found not in passed_over}
+    predictions.take(None)
+    unknown = {key: predictions.places[key] for key in predictions.waiting if key not in passed_over}
     if unknown:
         lacking = f" No prediction has the id {listed(case.id for case in missing)}." if missing else ""
         raise InputError(
@@ -285,15 +308,3 @@ def _join_by_id(
             f"{name}: no prediction for {counted(len(missing), 'case')}: {listed(case.id for case in missing)} "
             f'(from {missing[0].place}). Add them, or score them as failed with --missing fail (missing="fail").'
         )
-
-
-def _identified(records: Iterator[Any]) -> Iterator[tuple[str, str, dict[Any, Any]]]:
-    places: dict[str, str] = {}
-    for place, record in records:
-        found = _id_of(record, place)
-        if found is None:
-            raise InputError(f"{place}: this prediction has no id, though the first has. Give every prediction one.")
-        if (found := _key(found)) in places:
-            raise InputError(f"{place}: the id {show(found)} is also at {places[found]}. Keep one prediction a case.")
-        places[found] = place
-        yield found, place, record

@@ -17,6 +17,7 @@ class Records:
 
     name: str
     rows: Iterable[tuple[str, Any]]
+    are_parsed: bool = False  # From JSON, one at a time, so they are plain values that nothing else holds.
 
     def __iter__(self) -> Iterator[tuple[str, Any]]:
         return iter(self.rows)

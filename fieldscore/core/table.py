@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from .cases import Case
 from .coded import Coded
 from .errors import InputError, show, suggest
 from .fields import Field
+from .gold import accepted
 from .limits import MAX_LIST_ITEMS
 from .ranking import Ranking, opens_run
 from .rules import Rules
@@ -46,7 +46,8 @@ class Evidence:
 
     rules: Rules
     cases: list[Case]
-    digests: list[bytes]  # One for each case.
+    digests: list[bytes]  # One for each case, as with `families`.
+    families: Coded[str]
     case_of_row: Codes
     fields: Coded[Field]
     sources: Coded[str | None]  # A null gold has none.
@@ -89,8 +90,10 @@ class Evidence:
         if name == "outcome":
             names = (*OUTCOMES, None)
             return Coded(self.verdicts.codes, [names[verdict.outcome] for verdict in self.verdicts.values])
-        if name in ("family", "id"):
-            return Coded(self.case_of_row, list(map(attrgetter(name), self.cases)))
+        if name == "family":
+            return Coded(self.families.codes.take(self.case_of_row), self.families.values)
+        if name == "id":
+            return Coded(self.case_of_row, [case.id for case in self.cases])
         if name in self.tags:
             return Coded(self.case_of_row, [label(simplify(case.tags.get(self.tags[name]))) for case in self.cases])
         known = [*SLICE_COLUMNS, *self.tags]
@@ -195,15 +198,15 @@ class Table:
         numbers = (table.row, table.case, table.confidence, table.p_null)
         for row, at, confidence, p_null in zip(*(column.tolist() for column in numbers), strict=True):
             case, field, verdict = evidence.cases[at], evidence.fields[row], evidence.verdicts[row]
-            gold, alternatives, source = evidence.golds[row] or (None, (), None)
+            gold, *alternatives = accepted(evidence.golds[row]) or [None]
             yield {
                 "id": case.id,
                 "family": case.family,
                 "field": field.path,
                 "type": field.type,
-                "source": source,
+                "source": evidence.sources[row],
                 "gold": gold,
-                "alternatives": list(alternatives),
+                "alternatives": alternatives,
                 "answer": _as_given(evidence.answers[row]),
                 "outcome": OUTCOMES[verdict.outcome],
                 "exact": int(verdict.outcome <= CORRECT_NULL),

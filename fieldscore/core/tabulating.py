@@ -1,6 +1,8 @@
 """Turning judged rows into the table's columns."""
 
 import math
+import struct
+from contextlib import suppress
 from decimal import Decimal
 from types import NoneType
 from typing import Any
@@ -8,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from .cases import Case
-from .coded import Coder
+from .coded import Coded, Coder
 from .errors import counted, show, warn
-from .fields import UNLABELLED, Field
+from .fields import Field
 from .judge import Rows
 from .rules import Rules
 from .table import Evidence, Floats, Mask, Table
@@ -28,51 +30,55 @@ class Tabulator:
         self._cases: list[Case] = []
         self._ends = [0]
         self._digests: list[bytes] = []
+        self._families: Coder[str] = Coder()
         self._golds: list[Any] = []
         self._answers: list[Any] = []
         self._fields: Coder[Field] = Coder()
-        self._sources: Coder[str | None] = Coder()
+        self._sources: Coder[str] = Coder()
         self._verdicts: Coder[Verdict] = Coder()
         self._confidences, self._p_nulls = _Scores("confidence", rules), _Scores("p_null", rules)
 
     def add(self, case: Case) -> None:
         """Take what was added to `rows` since the last call as this case's."""
         self._cases.append(case)
-        self._ends.append(len(self._golds) + (in_block := len(self.rows.golds)))
+        self._ends.append(len(self._golds) + (in_block := len(self.rows.fields)))
         if in_block >= _BLOCK_ROWS:
             self._close_block()
 
     def _close_block(self) -> None:
         rows, self.rows = self.rows, Rows(self.rows.rules)
-        self._digests += [case.digest() for case in self._cases[len(self._digests) :]]
-        self._golds += rows.golds
+        cases = self._cases[len(self._digests) :]
+        self._digests += [case.digest() for case in cases]
+        self._families.add([case.family for case in cases])
+        self._golds += rows.golds.values
         self._answers += rows.answers.values
         self._fields.add(rows.fields)
-        self._sources.add([None if gold is None or gold is UNLABELLED else gold[2] for gold in rows.golds])
+        self._sources.add(rows.golds.sources)
         self._verdicts.add(rows.verdicts)
-        self._confidences.add(rows.answers.confidences, rows.verdicts)
-        self._p_nulls.add(rows.answers.p_nulls, rows.verdicts)
+        self._confidences.add(rows.answers.confidences)
+        self._p_nulls.add(rows.answers.p_nulls)
 
     def table(self) -> Table:
         self._close_block()
         ends = np.array(self._ends, dtype=np.intp)
         case = np.arange(len(self._cases)).repeat(ends[1:] - ends[:-1])
-        fields, sources, verdicts = self._fields.coded(), self._sources.coded(), self._verdicts.coded()
+        fields, named, verdicts = self._fields.coded(), self._sources.coded(), self._verdicts.coded()
+        sources = Coded(named.codes, [source or None for source in named.values])
+        by_case = self._cases, self._digests, self._families.coded()
+        evidence = Evidence(self.rows.rules, *by_case, case, fields, sources, verdicts, self._golds, self._answers)
         outcome = verdicts.column([verdict.outcome for verdict in verdicts.values], np.uint8)
         labelled = verdicts.column([verdict is not NOT_LABELLED for verdict in verdicts.values], bool)
-        unscored = outcome == UNSCORED
+        scored = outcome != UNSCORED
         return Table(
-            Evidence(
-                self.rows.rules, self._cases, self._digests, case, fields, sources, verdicts, self._golds, self._answers
-            ),
+            evidence,
             row=np.arange(len(case)),
             case=case,
             outcome=outcome,
             partial=verdicts.column([verdict.partial for verdict in verdicts.values], np.float64),
             gold_null=sources.column([source is None for source in sources.values], bool) & labelled,
             in_gold=verdicts.column([verdict.in_gold for verdict in verdicts.values], bool),
-            confidence=self._confidences.column(unscored),
-            p_null=self._p_nulls.column(unscored),
+            confidence=self._confidences.column(scored),
+            p_null=self._p_nulls.column(scored),
             is_whole=True,
         )
 
@@ -82,40 +88,44 @@ class _Scores:
 
     def __init__(self, name: str, rules: Rules) -> None:
         self._name, self._is_confidence, self._rules = name, name == "confidence", rules
-        self._blocks: list[Floats] = []
-        self._unusable: list[Any] = []
+        self._floats, self._is_given = bytearray(), bytearray()
+        self._not_floats: dict[int, Any] = {}  # By row: those that may be unusable, to show as they were given.
 
-    def add(self, given: list[Any], verdicts: list[Verdict]) -> None:
+    def add(self, given: list[Any]) -> None:
         kinds, size = list(map(type, given)), len(given)
-        if kinds == [NoneType] * size:
-            self._blocks.append(np.full(size, np.nan))
-            return
-        is_plain = kinds == [float] * size or {float, NoneType}.issuperset(kinds)
-        scores = np.fromiter(given if is_plain else map(_as_float, given), np.float64, size)
-        if not self._rules.as_published:
-            scores[(scores < 0) | (scores > 1) if self._is_confidence else np.isinf(scores)] = np.nan
-        elif self._is_confidence:
-            scores = scores.clip(0, 1)
-        lacking = np.isnan(scores).nonzero()[0].tolist()
-        self._unusable += [given[at] for at in lacking if given[at] is not None and verdicts[at].outcome != UNSCORED]
-        self._blocks.append(scores)
+        if kinds == [float] * size:
+            floats, is_given = given, b"\1" * size
+        elif kinds == [NoneType] * size:
+            floats, is_given = [math.nan] * size, bytes(size)
+        else:
+            rows = enumerate(given, len(self._is_given))
+            floats = [score if type(score) is float else self._as_float(score, row) for row, score in rows]
+            is_given = bytes([score is not None for score in given])
+        self._floats += struct.pack(f"{size}d", *floats)
+        self._is_given += is_given
 
-    def column(self, unscored: Mask) -> Floats:
+    def _as_float(self, score: Any, row: int) -> float:
+        if score is None:
+            return math.nan
+        value = math.nan
+        if isinstance(number := simplify(score), int | float | Decimal) and not isinstance(number, bool):
+            with suppress(OverflowError, ValueError):
+                value = float(number)
+        if not 0 <= value <= 1:
+            self._not_floats[row] = score
+        return value
+
+    def column(self, scored: Mask) -> Floats:
         """With NaN where there is no usable score."""
-        if self._unusable:
+        scores = np.frombuffer(self._floats)
+        if self._rules.as_published:
+            usable = ~np.isnan(scores)
+        else:
+            usable = (scores >= 0) & (scores <= 1) if self._is_confidence else np.isfinite(scores)
+        if len(unusable := np.flatnonzero(np.frombuffer(self._is_given, bool) & scored & ~usable)):
             wanted = "a number from 0 to 1" if self._is_confidence else "a finite number"
-            affected = counted(len(self._unusable), "field")
-            warn(f"Left out the {self._name} of {affected}, such as {show(self._unusable[0])}: it must be {wanted}.")
-        scores = np.concatenate(self._blocks)
-        scores[unscored] = np.nan
-        return scores
-
-
-def _as_float(value: Any) -> float:
-    value = simplify(value)
-    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
-        return math.nan
-    try:
-        return float(value)
-    except (OverflowError, ValueError):
-        return math.nan
+            example = show(self._not_floats.get(int(unusable[0]), float(scores[unusable[0]])))
+            affected = counted(len(unusable), "field")
+            warn(f"Left out the {self._name} of {affected}, such as {example}: it must be {wanted}.")
+        scores[~(usable & scored)] = np.nan
+        return scores.clip(0, 1) if self._is_confidence and self._rules.as_published else scores

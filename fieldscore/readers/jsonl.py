@@ -26,7 +26,7 @@ def read(source: Source) -> Any:
             first_line = file.readline(100).decode(source.encoding, "replace").lstrip("\ufeff").strip()
         if first_line.startswith("[") or first_line == "{":
             return read_document(source, source.text())
-    return Records(source.name, _records(source))
+    return Records(source.name, _records(source), are_parsed=True)
 
 
 def _records(source: Source) -> Iterator[tuple[str, Any]]:
@@ -49,7 +49,7 @@ def _records(source: Source) -> Iterator[tuple[str, Any]]:
             except UnicodeError:
                 raise source.undecodable(number) from None
             try:
-                # jiter keeps NaN and big integers, as Python's json does, at twice its speed.
+                # jiter keeps NaN and big integers, as Python's json does, at twice its speed. Few values repeat.
                 record = jiter.from_json(line, cache_mode="keys")
             except ValueError:
                 yield from _unusual(source, number, line)

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from fieldscore.core.cases import Case
 from fieldscore.core.containers import LineItemsField, ListField, RecordField
 from fieldscore.core.fields import Field
+from fieldscore.core.gold import Golds, accepted
 from fieldscore.report.documents import Document, Span, as_text
 from fieldscore.report.mistakes import findable, items_of
 from fieldscore.report.page import render
@@ -26,19 +27,19 @@ class Entry:
     spans: list[Span]
 
 
-def _leaves(record: RecordField, golds: list[list[Any]]) -> Iterator[tuple[Field, list[Any]]]:
-    """Each leaf with the golds that are not null: one at most, or one from each line item."""
+def _leaves(record: RecordField, golds: list[Golds]) -> Iterator[tuple[Field, list[Any]]]:
+    """Each leaf with the accepted values of the golds that are not null: one at most, or one from each line item."""
     for at, leaf in enumerate(record.leaves):
-        given = [gold[at] for gold in golds if type(gold[at]) is tuple]
+        given = [values for gold in golds if (values := accepted(gold.values[at]))]
         if isinstance(leaf, LineItemsField):
-            yield from _leaves(leaf.item, [item for items, _, _ in given for item in items])
+            yield from _leaves(leaf.item, [item for (items,) in given for item in items])
         else:
             yield leaf, given
 
 
 def _entry(field: Field, golds: list[Any], document: Document) -> Entry:
-    values = [item for value, _, _ in golds for item in items_of(value)]
-    alternatives = [other for _, others, _ in golds for other in others]
+    values = [item for value, *_ in golds for item in items_of(value)]
+    alternatives = [other for _, *others in golds for other in others]
     spans = [span for span in map(document.find, findable(values)) if span]
     kind = f"list[{field.item.type}]" if isinstance(field, ListField) else field.type
     return Entry(field, kind, list(map(as_text, values)), list(map(as_text, alternatives)), spans)

@@ -135,6 +135,17 @@ def test_a_schema_changed_in_place_between_cases_is_compiled_again():
     assert fieldscore.score([{"total": 2025}] * 2, cases())["exact"] == 0.5
 
 
+def test_a_list_that_is_filled_again_for_each_prediction_is_judged_as_it_was():
+    def predictions():
+        names = []
+        for name in "xyz":
+            names[:] = [name]
+            yield {"names": names}
+
+    result = fieldscore.score(predictions(), [{"names": [name]} for name in "xyz"], {"names": "list[text]"})
+    assert result["exact"] == 1
+
+
 def test_a_limit_selects_the_same_cases_however_they_come():
     cases = [case(str(number), total=number) | {"family": "xy"[number % 2]} for number in range(40)]
     answers = [{"id": row["id"], **row["gold"]} for row in cases]

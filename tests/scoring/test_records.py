@@ -152,3 +152,9 @@ def test_any_answer_at_any_depth_gets_a_verdict(answer, rules):
     result = fieldscore.score([prediction], [gold | {"deep": [gold]}], schema, rules)
     assert result["fields"] >= 2 * len(gold)
     assert 0 <= result.summary()["exact"] < 1
+
+
+def test_a_tie_in_pairing_falls_the_same_way_in_every_release():
+    gold = {"lines": [line("tea", 2), line("tea", None)]}
+    found = outcomes(LINES, gold, {"lines": [line("tea", 9)]})
+    assert found == ["lines[].qty:wrong", "lines[].sku:correct", "lines[].sku:missed"]
