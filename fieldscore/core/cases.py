@@ -66,11 +66,14 @@ def _read_case(record: dict[Any, Any], schema: Schema | None, schemas: SchemaCac
         about = about_the_case(record, schema.fields)
         record, gold = about, {name: entry for name, entry in record.items() if name not in about}
 
-    gold = as_object(gold, '"gold"')
+    if type(gold) is not dict:
+        gold = as_object(gold, '"gold"')
     if schema.padding:
         gold = {name: entry for name, entry in gold.items() if entry is not None or name not in schema.padding}
-    own_id, family, tags = as_id(record.get("id")), simplify(record.get("family")), record.get("tags")
-    if family is not None and not isinstance(family, str):
+    own_id, family, tags = record.get("id"), record.get("family"), record.get("tags")
+    if own_id is not None and type(own_id) is not str:
+        own_id = as_id(own_id)
+    if family is not None and type(family) is not str and not isinstance(family := simplify(family), str | None):
         raise InputError(f"the family {show(family)} is not a string. Put it in quotes.")
     return Case(
         position_id(position) if own_id is None else own_id,

@@ -13,6 +13,7 @@ from .values import JSON_ATOMS, JSON_TYPES, simplify
 
 UNSPECIFIED = "unspecified"
 NO_SOURCE = ""  # Of a gold that is null or unlabelled.
+_READ_IN_PLACE = JSON_ATOMS | {list}
 _ENVELOPE_KEYS = frozenset({"value", "alternatives", "source"})
 
 
@@ -53,14 +54,15 @@ def read_gold(record: RecordField, given: dict[Any, Any], into: Golds, source: s
         # The usual golds are read in place, which halves the time that a case takes.
         own_source = source
         if type(entry) is dict:
-            if len(entry) == 1:
-                value = entry.get("value", entry)
-            elif len(entry) == 2 and type(named := entry.get("source")) is str:
+            if len(entry) == 2 and type(named := entry.get("source")) is str:
                 value, own_source = entry.get("value", entry), intern(named) or source
-        if value is None:
-            own_source = NO_SOURCE
-        elif type(value) is not ready and (type(value) not in JSON_ATOMS or (value := read(value)) is None):
-            value, own_source = _read_leaf(record.fields[name], entry, source)
+            elif len(entry) == 1:
+                value = entry.get("value", entry)
+        if type(value) is not ready:
+            if value is None:
+                own_source = NO_SOURCE
+            elif type(value) not in _READ_IN_PLACE or not value or (value := read(value)) is None:
+                value, own_source = _read_leaf(record.fields[name], entry, source)
         values.append(value)
         sources.append(own_source)
     return into

@@ -92,9 +92,9 @@ def _read_prediction(record: dict[Any, Any], declared: Collection[str], place: s
     ):
         own_id = None if "id" in declared else _id_of(record, place)
         return Prediction(own_id, answers) if isinstance(answers, dict) else Prediction(own_id, {}, answers)
-    own_keys = [key for key in ("id", "error") if key in record and key not in declared]
-    if not own_keys:
+    if "id" not in record and "error" not in record:
         return Prediction(None, record)
+    own_keys = [key for key in ("id", "error") if key in record and key not in declared]
     answers = {name: answer for name, answer in record.items() if name not in own_keys}
     return Prediction(_id_of(record, place) if "id" in own_keys else None, answers)
 

@@ -97,9 +97,9 @@ class SchemaCache:
         self._known: dict[Any, tuple[Any, Schema]] = {}
 
     def compile(self, fields: Any) -> Schema:
-        if not isinstance(fields, dict | str):
+        key = tuple(fields) if isinstance(fields, dict) else fields if isinstance(fields, str) else None
+        if key is None:
             return Schema(fields)
-        key = fields if isinstance(fields, str) else tuple(fields)
         known = self._known.get(key)
         try:
             if known is not None and known[0] == fields:

@@ -86,6 +86,15 @@ def test_ids_join_in_any_order_and_across_types():
     )
 
 
+def test_predictions_in_a_file_wait_for_their_cases_unchanged(jsonl):
+    answers = [10**30, float("nan"), "\ud83d", True, 2.5, [1, {"a": None}]]
+    cases = [case(at, total=1) for at in range(len(answers))]
+    predictions = [{"id": at, "total": {"value": answer, "confidence": at / 7}} for at, answer in enumerate(answers)]
+    from_file = fieldscore.score(jsonl("p.jsonl", predictions[::-1]), cases)
+    assert repr(from_file.mistakes()) == repr(fieldscore.score(predictions, cases).mistakes())
+    assert len(from_file.mistakes()) == len(answers)
+
+
 def test_a_key_that_the_schema_declares_is_a_field():
     schema = {"id": "text", "error": "text", "gold": "text", "state": "text", "prediction": "text"}
     record = {name: name for name in schema}
