@@ -18,6 +18,11 @@ class Field:
     expected: str  # Completes "not …" and "Write it as …".
     ready: ClassVar[Any] = None  # The Python type, if any, whose values `read` returns as they are.
 
+    def __init_subclass__(cls) -> None:
+        # A new `read` may refuse or change values that its parent's lets through.
+        if "read" in vars(cls) and "ready" not in vars(cls):
+            cls.ready = None
+
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         self.path = path
         self.description = description

@@ -118,6 +118,7 @@ class DurationField(NumberField):
 
     type = "duration"
     option_names = (*NumberField.option_names, "unit")
+    ready = int
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         super().__init__(path, description, options)

@@ -40,7 +40,7 @@ def label(value: Any) -> str:
     return MISSING_LABEL if value is None else str(value)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Evidence:
     """What stands behind the numbers, for all rows of a run. Slices share it, and index it with their `row`."""
 

@@ -1,7 +1,7 @@
 """Free text, and text from a closed set of choices."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from .errors import listed, show
 from .fields import Scalar
@@ -16,7 +16,7 @@ class TextField(Scalar):
     type = "text"
     option_names = ("choices",)
     expected = "a string"
-    ready: ClassVar[Any] = str
+    ready = str
 
     def read(self, value: Any) -> str | None:
         return value if isinstance(value, str) else None
@@ -53,8 +53,6 @@ class TextField(Scalar):
 
 class ChoiceField(TextField):
     """Two choices never match each other, even if they overlap or normalise alike, as `A+` and `A-` do."""
-
-    ready = None
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         super().__init__(path, description, options)

@@ -1,8 +1,10 @@
 """Single fields, worked by hand."""
 
+import copy
 import datetime as dt
 import enum
 import json
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -11,6 +13,7 @@ import pytest
 
 import fieldscore
 from fieldscore.core.limits import MAX_LIST_ITEMS
+from fieldscore.core.schema import SCALARS
 
 from .helpers import outcome, verdict
 
@@ -216,3 +219,26 @@ def test_enums_are_their_values():
 def test_a_compiled_schema_gives_its_long_form_back():
     long_form = {"n": {"type": "list", "item_type": "number", "description": "d", "options": {"decimals": 1}}}
     assert fieldscore.Schema(long_form).to_dict() == long_form
+
+
+def test_a_narrower_type_checks_gold_that_its_parent_would_take_as_it_is(monkeypatch):
+    class CountryField(SCALARS["text"]):
+        type = "country"
+
+        def read(self, value):
+            return value.upper() if isinstance(value, str) and len(value) == 2 else None
+
+    monkeypatch.setitem(SCALARS, "country", CountryField)
+    assert outcome("country", "fr", "FR") == "correct"
+    with pytest.raises(fieldscore.InputError, match="has type country"):
+        outcome("country", "France", "France")
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
+def test_schemas_and_results_can_be_sent_to_another_process(copied):
+    line = {"type": "list", "item_type": "record", "fields": {"quantity": "number"}}
+    schema = fieldscore.Schema({"name": "text", "paid": with_options("text", choices=["yes", "no"]), "lines": line})
+    gold = {"name": "Acme", "paid": "yes", "lines": [{"quantity": 2}]}
+    result = fieldscore.score([gold | {"paid": "no"}], [gold], copied(schema))
+    assert result["exact"] == pytest.approx(2 / 3)
+    assert (copied(result).summary(), copied(result).mistakes()) == (result.summary(), result.mistakes())
