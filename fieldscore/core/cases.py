@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from .errors import InputError, show
-from .gold import Golds, in_canonical_order, read_gold
+from .gold import Golds, fingerprinted, read_gold
 from .records import about_the_case, as_id, as_object, located
 from .schema import Schema, SchemaCache, canonical_bytes
 from .values import simplify
@@ -28,7 +28,7 @@ class Case:
 
     def digest(self) -> bytes:
         """Of all in this case that decides a score: its family, schema and gold."""
-        content = self.schema.digest, self.family, in_canonical_order(self.schema.root, self.gold)
+        content = self.schema.digest, self.family, fingerprinted(self.schema.root, self.gold)
         return sha256(canonical_bytes(content)).digest()
 
 

@@ -150,12 +150,19 @@ def _read_line_items(field: LineItemsField, entry: Any, source: str) -> tuple[An
     return [item for item in items if any(gold is not None for gold in item.values)] or None, source
 
 
+def fingerprinted(record: RecordField, golds: Golds) -> Any:
+    """What a case's digest takes from its gold. The form is fixed, since users keep fingerprints."""
+    if record.list_positions:
+        return _in_canonical_order(record, golds)
+    return record.in_path_order(golds.values), "\0".join(record.in_path_order(golds.sources))
+
+
 def gold_content(record: RecordField, golds: Golds) -> bytes:
     """Equal for equal gold, whatever the order of fields and list items."""
-    return canonical_bytes(in_canonical_order(record, golds))
+    return canonical_bytes(_in_canonical_order(record, golds))
 
 
-def in_canonical_order(record: RecordField, golds: Golds) -> Any:
+def _in_canonical_order(record: RecordField, golds: Golds) -> Any:
     """Each value with its alternatives and source, in order of path and with lists sorted.
 
     The form is fixed: fingerprints rest on it, and so does the way that ties in pairing line items fall.
