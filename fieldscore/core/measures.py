@@ -136,15 +136,15 @@ def exact_present(table: Table) -> Terms:
 @_measure(higher_is_better=True)
 def p_null_auroc(table: Table, weights: Weights) -> float | None:
     """The chance that a null gold has a higher `p_null` than a present one, ties counting half. Needs one of each."""
-    nulls, present = (table.by_p_null.count(chosen, weights) for chosen in (table.gold_null, table.gold_present))
+    size, nulls = table.by_p_null.counts(weights)
+    present = size - nulls
     pairs = nulls.sum() * present.sum()
     return float((_dot(present, nulls.cumsum()) - _dot(present, nulls) / 2) / pairs) if pairs else None
 
 
 def confidence_groups(table: Table, weights: Weights = None) -> tuple[Floats, Floats, Floats]:
     """Each distinct confidence, highest first, with its number of fields and of errors."""
-    ranking = table.by_confidence
-    return ranking.scores, ranking.sizes(weights), ranking.count(~table.exact, weights)
+    return table.by_confidence.scores, *table.by_confidence.counts(weights)
 
 
 def confidence_bins(table: Table, weights: Weights = None) -> tuple[Floats, Floats, Floats]:

@@ -157,11 +157,11 @@ class Table:
 
     @cached_property
     def by_confidence(self) -> Ranking:
-        return Ranking(self.usable_confidence, split_ties=self.rules.as_published)
+        return Ranking(self.usable_confidence, marked=~self.exact, split_ties=self.rules.as_published)
 
     @cached_property
     def by_p_null(self) -> Ranking:
-        return Ranking(self._complete(self.p_null), split_ties=False)
+        return Ranking(self._complete(self.p_null), marked=self.gold_null, split_ties=False)
 
     def _complete(self, scores: Floats) -> Floats:
         """Under the published rules, one missing score voids them all."""

@@ -19,7 +19,7 @@ from .table import Evidence, Floats, Mask, Table
 from .values import simplify
 from .verdicts import NOT_LABELLED, UNSCORED, Verdict
 
-_BLOCK_ROWS = 1024
+_BLOCK_ROWS = 4096
 
 
 class Tabulator:
