@@ -94,10 +94,11 @@ class Result:
             if str(name).startswith(stem) and name.removeprefix(stem) in self._table.column(column)[1]
         ]
         if not found:
+            meant = str(name).lower().replace("accuracy", "exact")  # By spelling alone, the nearest is "aurc".
             # There can be millions of slices, so only those that begin much like the name are candidates.
-            alike = nlargest(3, stems, key=lambda stem: SequenceMatcher(None, str(name)[: len(stem)], stem).ratio())
+            alike = nlargest(3, stems, key=lambda stem: SequenceMatcher(None, meant[: len(stem)], stem).ratio())
             near = [stem + value for stem in alike for value in self._table.column(stems[stem][1])[1]]
-            raise UnknownName(f"There is no measure or slice {show(name)}. {suggest(name, [*_NUMBERS, *near])}")
+            raise UnknownName(f"There is no measure or slice {show(name)}. {suggest(meant, [*_NUMBERS, *near])}")
         if len(found) > 1:
             meanings = " or ".join(f"{measure} where {column} is {show(value)}" for measure, column, value in found)
             raise UnknownName(f"{show(name)} could mean {meanings}. Rename the tag.")

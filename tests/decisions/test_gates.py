@@ -125,6 +125,8 @@ def test_what_it_says():
         ({}, "no gates"),
         (["exact"], "names with conditions"),
         ({"halucination": {"max": 0.1}}, 'Did you mean "hallucination"'),
+        ({"accuracy": {"min": 0.9}}, 'Did you mean "exact"'),
+        ({"accuracy_family_main": {"min": 0.9}}, 'Did you mean "exact_family_main"'),
         ({"exact_family_man": {"min": 0.1}}, 'Did you mean "exact_family_main"'),
         ({"by_family": {"min": 0.1}}, "no measure or slice"),
         ({"exact": {"mni": 0.1}}, 'Did you mean "min"'),
