@@ -78,6 +78,7 @@ class RecordField(Field):
         self.fields = dict(fields)
         self.leaves = list(self._leaves())
         self.names = frozenset(self.fields)
+        self.position = {leaf.path: at for at, leaf in enumerate(self.leaves)}
         self.by_path = sorted(range(len(self.leaves)), key=lambda at: self.leaves[at].path)
         self.in_path_order: Callable[[list[Any]], Any] = itemgetter(*self.by_path) if self.leaves else tuple
         self.list_positions = [at for at, leaf in enumerate(self.leaves) if not isinstance(leaf, Scalar)]

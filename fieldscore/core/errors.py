@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
+SWAPPED = "Check whether the cases and the predictions are swapped."
+
 _SHOWN_CHARACTERS = 60
 _SHOWN_NAMES = 5
 

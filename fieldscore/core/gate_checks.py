@@ -38,6 +38,10 @@ def validate(gates: list[Gate], result: Result, *, has_baseline: bool) -> None:
         measure = result._meaning(gate.name)[0]
         if problem := _problem(gate, measure, has_baseline):
             raise InputError(f"gate {show(gate.name)}: {problem}")
+        higher_is_better = None if measure in COUNTS else MEASURES[measure].higher_is_better
+        better, usual, other = ("higher", "min", "max") if higher_is_better else ("lower", "max", "min")
+        if higher_is_better is not None and gate.limits.keys() == {other}:
+            warn(f"Gate {show(gate.name)} has only a {other}, though {better} is better. Did you mean {usual}?")
 
 
 def _problem(gate: Gate, measure: str, has_baseline: bool) -> str | None:

@@ -5,7 +5,7 @@ from sys import intern
 from typing import Any
 
 from .containers import LineItemsField, RecordField
-from .errors import InputError, show, suggest, warn
+from .errors import SWAPPED, InputError, show, suggest, warn
 from .fields import UNLABELLED, Field
 from .limits import MAX_LINE_ITEMS
 from .schema import canonical_bytes
@@ -44,6 +44,7 @@ def read_gold(record: RecordField, given: dict[Any, Any], into: Golds, source: s
         name = next(name for name in given if name not in record.fields)
         path = f"{record.path}.{name}" if record.path else name
         remedy = suggest(name, record.fields) if record.fields else "Declare it, or remove its gold."
+        remedy = SWAPPED if path == "prediction" else remedy
         raise InputError(f"there is gold for field {show(path)}, which the schema does not declare. {remedy}")
     values, sources = into.values, into.sources
     for name, ready, read in record.members:

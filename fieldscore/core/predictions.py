@@ -9,16 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from .cases import Case
-from .errors import InputError, counted, listed, show, warn
-from .gold import accepted
+from .errors import SWAPPED, InputError, counted, listed, show, warn
 from .keyed import Keyed
+from .misjoins import OrderWatch, check_for_id_column
 from .records import Records, as_id
 from .replies import NO_OBJECT, find_object, other_fields, parse_json
-from .responses import describe_error, unwrap_response
+from .responses import describe_error, unwrap_message, unwrap_response
 from .values import simplify
 
 _POSITION_ID = re.compile(r"#\d+")
 _RESPONSE_KEYS = frozenset({"choices", "output", "response", "object", "custom_id"})
+_REPLY_KEYS = _RESPONSE_KEYS | {"role"}
 _OWN_KEYS = _RESPONSE_KEYS | {"id", "prediction", "error"}
 NAMES_FOR_A_REPLY = ("reply", "response", "output", "completion", "content", "raw_reply", "raw_response", "result")
 
@@ -47,8 +48,8 @@ def _as_record(given: Any, place: str, declared: Collection[str]) -> dict[Any, A
             if not isinstance(whole, dict) or not any(key in declared or key in _OWN_KEYS for key in whole):
                 return Wrapped(prediction=given)
             given = whole
-        if given is None:
-            return Wrapped(prediction=None)
+        if given is None or isinstance(given, bytes) or (isinstance(given, list) and unwrap_message(given, declared)):
+            return Wrapped(prediction=given)
         if not isinstance(given, dict):
             raise InputError(f"{place}: a prediction must be an object or a model's reply, but is {show(given)}.")
     return given if _RESPONSE_KEYS.isdisjoint(given) else _from_server(given, declared)
@@ -78,7 +79,7 @@ def _read_prediction(record: dict[Any, Any], declared: Collection[str], place: s
     """A key that the schema declares is a field, whatever else it might have meant."""
     if "prediction" in record and ("prediction" not in declared or isinstance(record, Wrapped)):
         answers, error = record["prediction"], record.get("error")
-        if type(answers) is not dict or not _RESPONSE_KEYS.isdisjoint(answers):
+        if type(answers) is not dict or not _REPLY_KEYS.isdisjoint(answers):
             answers = _answers(answers, declared)
         # Beside an error, an empty object is what the caller's code left behind, and no answer.
         if isinstance(answers, dict) and (answers or not error):
@@ -113,11 +114,15 @@ def _reply_beside_no_fields(record: dict[Any, Any], declared: Collection[str]) -
 def _answers(given: Any, declared: Collection[str]) -> dict[Any, Any] | str:
     """What a wrapper holds as answers, or why it holds none."""
     given = simplify(given)
-    if isinstance(given, dict) and not any(key in declared for key in _RESPONSE_KEYS.intersection(given)):
-        response = unwrap_response(given) or {"prediction": given}
+    response = unwrap_message(given, declared)
+    if not response and isinstance(given, dict) and not any(key in declared for key in given.keys() & _RESPONSE_KEYS):
+        response = unwrap_response(given)
+    if response:
         if response.get("error"):
             return response["error"]
         given = response["prediction"]
+    if isinstance(given, bytes):
+        given = given.decode("utf-8", "replace")
     if isinstance(given, str):
         return find_object(given, declared)
     return given if isinstance(given, dict) else NO_OBJECT
@@ -164,11 +169,12 @@ def join(
         raise InputError(f"{predictions.name}: there are no cases for these predictions. Check that the gold has some.")
     by_id = first_case is not None and first_case.has_id
     if first_case is not None and first is not None:
+        _check_not_a_case(first[0], first[1], declared)
         first_id = _read_prediction(first[1], first_case.schema.fields, first[0]).id
         by_id = first_id is not None and (first_case.has_id or bool(_POSITION_ID.fullmatch(first_id)))
         if first_id is not None and not by_id:
             cases = list(cases)
-            _check_for_id_column(sampled_from or cases, first_id)
+            check_for_id_column(sampled_from or cases, first_id)
             warn("The predictions have ids but the cases have none, so they are joined by position.")
     if by_id:
         passed_over = {_key(case.id) for case in sampled_from}
@@ -181,20 +187,11 @@ def join(
     return _join_by_position(iter(cases), records, predictions.name)
 
 
-def _check_for_id_column(cases: Iterable[Case], prediction_id: str) -> None:
-    """Joining by position would be a guess where a column of the gold plainly holds the predictions' ids."""
-    for case in cases:
-        for name, value in (*case.tags.items(), *_gold_values(case).items()):
-            if isinstance(value, str) and value == prediction_id and name != "id":
-                raise InputError(
-                    f"{case.place}: the cases have no ids, but {show(name)} holds the prediction's id "
-                    f"{show(value)}. Join them on it with --id-column {show(name)}."
-                )
-
-
-def _gold_values(case: Case) -> dict[str, Any]:
-    golds = zip(case.schema.root.leaves, map(accepted, case.gold.values), strict=True)
-    return {field.path: values[0] for field, values in golds if values}
+def _check_not_a_case(place: str, record: dict[Any, Any], declared: Collection[str]) -> None:
+    """Read as a prediction, a case would answer null to everything."""
+    could_answer = any(key in declared or key in ("prediction", "error", *NAMES_FOR_A_REPLY) for key in record)
+    if "gold" in record and ("fields" in record or "id" in record) and not could_answer:
+        raise InputError(f'{place}: this has "gold" and no "prediction", so it is a case. {SWAPPED}')
 
 
 def _key(case_id: str) -> str:
@@ -209,7 +206,7 @@ def _peek(items: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
 
 
 def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) -> Iterator[tuple[Case, Prediction]]:
-    labels: dict[Any, list[tuple[Case, Any]]] = {}  # What each case's prediction holds under a key that may name it.
+    order = OrderWatch()
     for joined, (case, located) in enumerate(itertools.zip_longest(cases, records)):
         if case is None or located is None:
             case_count = joined + (case is not None) + sum(1 for _ in cases)
@@ -225,33 +222,9 @@ def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) 
                 f"{place}: this prediction has the id {show(prediction.id)} but stands beside case {show(case.id)}. "
                 "Give every case and prediction an id, to join them in any order."
             )
-        if not joined:
-            labels = {key: [] for key in _possible_ids(record, prediction, case)}
-        for key, pairs in labels.items():
-            pairs.append((case, record[key] if key in record else prediction.answers.get(key)))
+        order.see(case, record, prediction.answers)
         yield case, prediction
-    for key, pairs in labels.items():
-        if _is_reordered(key, pairs):
-            warn(
-                f"{name}: the predictions were joined by position, but their {show(key)} puts them in another order "
-                f"than the cases. Join them on it with --id-column {show(key)}, or give both sides an id."
-            )
-
-
-def _possible_ids(record: dict[Any, Any], prediction: Prediction, case: Case) -> list[Any]:
-    given = record | prediction.answers
-    spare = given.keys() - (case.schema.fields.keys() - {"id"}) - {"prediction"}
-    return [key for key, value in given.items() if key in spare and type(value) in (str, int)]
-
-
-def _is_reordered(key: Any, pairs: list[tuple[Case, Any]]) -> bool:
-    """Whether the predictions hold the very ids of the cases, or their tag or field of that name, in another order."""
-    given = [str(label) for _, label in pairs]
-    if len(set(given)) < len(given):
-        return False
-    ids = [case.id for case, _ in pairs]
-    namesakes = [str((_gold_values(case) if key in case.schema.fields else case.tags).get(key)) for case, _ in pairs]
-    return any(own != given and set(own) == set(given) for own in (ids, namesakes))
+    order.warn_if_reordered(name)
 
 
 class _ById:
@@ -306,5 +279,6 @@ def _join_by_id(
     if missing and not fail_missing:
         raise InputError(
             f"{name}: no prediction for {counted(len(missing), 'case')}: {listed(case.id for case in missing)} "
-            f'(from {missing[0].place}). Add them, or score them as failed with --missing fail (missing="fail").'
+            f"(from {missing[0].place}). Add them, give the --limit that the model was run with, "
+            'or score them as failed with --missing fail (missing="fail").'
         )

@@ -67,6 +67,14 @@ def other_fields(found: Iterable[str]) -> str:
     return f"{OTHER_FIELDS}, only {listed(found)}"
 
 
+def misplaced_fields(answers: dict[Any, Any], declared: frozenset[str]) -> str | None:
+    """Why answers fail whose fields are all one level too deep. They are no way of saying null to everything."""
+    if not declared.isdisjoint(answers):
+        return None
+    holders = [key for key, held in answers.items() if isinstance(held, dict) and not declared.isdisjoint(held)]
+    return f'{OTHER_FIELDS}: they are under {listed(holders)}, not directly under "prediction"' if holders else None
+
+
 def _is_empty_object(text: str) -> bool:
     return any(_EMPTY_OBJECT.fullmatch(part) for part in [text, *text.split("```")[1::2]])
 

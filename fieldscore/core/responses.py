@@ -1,6 +1,7 @@
 """OpenAI's chat completions, responses and batch output, unwrapped to the model's reply."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from .errors import show
@@ -19,6 +20,15 @@ def unwrap_response(record: dict[Any, Any]) -> dict[str, Any] | None:
     own_id = record.get("id")
     # The server's name for its response says nothing about which case it answers.
     return {"id": None if isinstance(own_id, str) and _SERVER_ID.match(own_id) else own_id, **reply}
+
+
+def unwrap_message(given: Any, declared: Collection[str]) -> dict[str, Any] | None:
+    """An assistant's message, or a conversation that ends in one, as `{"prediction", "error"}`. Otherwise None."""
+    is_conversation = isinstance(given, list) and bool(given)
+    message = _object(given[-1] if is_conversation else given)
+    is_assistants = isinstance(role := message.get("role"), str) and role == "assistant"
+    holds_fields = not is_conversation and any(key in declared for key in message)
+    return _from_choice({"message": message}) if is_assistants and not holds_fields else None
 
 
 def _failed(reason: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from .conventions import Conventions
 from .errors import InputError, counted, listed, show, warn
 from .garbage import collecting_rarely
 from .predictions import join
-from .replies import OTHER_FIELDS
+from .replies import OTHER_FIELDS, misplaced_fields
 from .result import Result
 from .rules import rules_named
 from .sampling import sample
@@ -75,10 +75,13 @@ def score(
         record, rows = case.schema.root, tabulator.rows
         accented = case.schema.accented_names
         given = with_names(accented, prediction.answers) if accented else prediction.answers
-        if prediction.failure is not None:
-            rows.fail(record, case.gold, prediction.failure)
-            if prediction.failure.startswith(OTHER_FIELDS):
-                off_schema.append(prediction.failure)
+        failure = prediction.failure
+        if failure is None and not rows.rules.as_published:
+            failure = misplaced_fields(given, record.names)
+        if failure is not None:
+            rows.fail(record, case.gold, failure)
+            if failure.startswith(OTHER_FIELDS):
+                off_schema.append(failure)
         elif coercion or record.has_line_items:
             answers = reader.read(record, given, into=Answers())
             rows.judge(record, case.gold, coercion.answers(record, answers) if coercion else answers)

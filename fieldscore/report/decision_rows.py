@@ -6,6 +6,7 @@ from fieldscore.core.measures import MEASURES
 from fieldscore.report import glossary
 
 TABLE_MEASURES = (HEADLINE, "exact_present", "hallucination", "miss")
+SLICES_NOTE = "Verdicts and p-values allow for how many slices were looked at. The intervals do not."
 _COMPARED = (*TABLE_MEASURES, "case_exact", "invalid", "failed", "brier")
 _SHOWN_IF_SEEN = ("invalid", "failed")
 

@@ -89,6 +89,7 @@ def print_comparison(standings: Standings) -> None:
         ),
         _differences("Measure", decision_rows.measure_rows(pair), pair.level),
         _differences("Slices that moved most", moved, pair.level),
+        _text(decision_rows.SLICES_NOTE, "dim") if moved else None,
         _changes("Fixed", pair.fixed),
         _changes("Broken", pair.broken),
         *(_text(note, "yellow") for note in standings.notes),

@@ -94,6 +94,7 @@ def _one_pair(pair: Comparison) -> list[str]:
     return [
         _table(["Measure", *headings], decision_rows.measure_rows(pair), "<>>>>><"),
         _table(["Slice that moved most", *headings], moved, "<>>>>><") if moved else "",
+        _paragraph(decision_rows.SLICES_NOTE) if moved else "",
         _paragraph(f"{pair.names[0]} fixed {counted(len(pair.fixed), 'field')} and broke {len(pair.broken):,}."),
     ]
 

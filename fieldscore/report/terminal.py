@@ -134,9 +134,9 @@ def _notes(result: Result, coercible: int | None) -> list[Text]:
         )
     if table.rules.items_may_overlap:
         lenient = Counter(table.evidence.verdicts[row].rests_on for row in table.row[table.exact].tolist())
+        remedy = " Use --rules strict to count them wrong." if lenient[TOLERANCE] or lenient[OVERLAP] else ""
         notes.append(
             f"Right only by the 0.1% number tolerance: {counted(lenient[TOLERANCE], 'field')}. "
-            f"Right only by list items that overlap: {counted(lenient[OVERLAP], 'field')}. "
-            "Use --rules strict to count them wrong."
+            f"Right only by list items that overlap: {counted(lenient[OVERLAP], 'field')}.{remedy}"
         )
     return [Text(note) for note in notes]
