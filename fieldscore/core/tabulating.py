@@ -15,7 +15,7 @@ from .errors import counted, show, warn
 from .fields import Field
 from .judge import Rows
 from .rules import Rules
-from .table import Evidence, Floats, Mask, Table
+from .table import Codes, Evidence, Floats, Mask, Table
 from .values import simplify
 from .verdicts import NOT_LABELLED, UNSCORED, Verdict
 
@@ -118,14 +118,21 @@ class _Scores:
     def column(self, scored: Mask) -> Floats:
         """With NaN where there is no usable score."""
         scores = np.frombuffer(self._floats)
+        if 1 not in self._is_given:
+            return scores
         if self._rules.as_published:
             usable = ~np.isnan(scores)
         else:
             usable = (scores >= 0) & (scores <= 1) if self._is_confidence else np.isfinite(scores)
-        if len(unusable := np.flatnonzero(np.frombuffer(self._is_given, bool) & scored & ~usable)):
+        usable &= scored
+        if np.count_nonzero(usable) < len(scores):
+            self._warn_of(np.flatnonzero(np.frombuffer(self._is_given, bool) & scored & ~usable), scores)
+            scores[~usable] = np.nan
+        return scores.clip(0, 1) if self._is_confidence and self._rules.as_published else scores
+
+    def _warn_of(self, unusable: Codes, scores: Floats) -> None:
+        if len(unusable):
             wanted = "a number from 0 to 1" if self._is_confidence else "a finite number"
             example = show(self._not_floats.get(int(unusable[0]), float(scores[unusable[0]])))
             affected = counted(len(unusable), "field")
             warn(f"Left out the {self._name} of {affected}, such as {example}: it must be {wanted}.")
-        scores[~(usable & scored)] = np.nan
-        return scores.clip(0, 1) if self._is_confidence and self._rules.as_published else scores
