@@ -1,6 +1,8 @@
 """Signs that joining by position would put predictions beside the wrong cases."""
 
 from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 from .cases import Case
@@ -78,7 +80,7 @@ def _is_shuffle(values: Iterable[Any], labels: dict[str, None]) -> bool:
 
 
 def _label(value: Any) -> str | None:
-    """Text or a whole number, as text. A number of thousands of digits is no id, and `str` would refuse it."""
-    if type(value) is str:
-        return value
-    return str(value) if type(value := simplify(value)) is int and value.bit_length() <= 128 else None
+    """A value that could be an id, as text. A number of thousands of digits is none, and `str` would refuse it."""
+    value = simplify(value)
+    is_whole = type(value) is int and value.bit_length() <= 128
+    return str(value) if is_whole or isinstance(value, str | Decimal | date) else None

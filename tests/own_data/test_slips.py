@@ -1,7 +1,11 @@
 """Slips that would otherwise give a plausible score."""
 
+import datetime as dt
 import json
 import warnings
+from decimal import Decimal
+from pathlib import Path
+from uuid import UUID
 
 import pytest
 
@@ -24,6 +28,14 @@ def test_a_field_that_shows_another_order_is_named_once(spelt):
         assert fieldscore.score(swapped, GOLD, SCHEMA)["exact"] == 0.5
     assert len(caught) == 1
     assert quiet_score(list(map(spelt, GOLD)), GOLD, SCHEMA)["exact"] == 1
+
+
+@pytest.mark.parametrize("tag", [lambda n: UUID(int=n), lambda n: Path(f"{n}.pdf"), dt.date.fromordinal, Decimal])
+def test_a_tag_that_is_not_plain_text_shows_another_order_too(tag):
+    gold = [{"total": n, "tags": {"file": tag(n)}} for n in (1, 2)]
+    answers = [{"file": str(tag(n)), "prediction": {"total": n}} for n in (2, 1)]
+    with pytest.warns(InputWarning, match='another order.*--id-column "file"'):
+        fieldscore.score(answers, gold, {"total": "number"})
 
 
 def test_two_sheets_in_different_orders_are_noticed_without_a_schema(save):
