@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
+from itertools import takewhile
 from typing import Any
 
 from .cases import Case
@@ -70,13 +71,8 @@ class OrderWatch:
 
 
 def _is_shuffle(values: Iterable[Any], labels: dict[str, None]) -> bool:
-    found: dict[str, None] = {}
-    for value in values:
-        label = _label(value)
-        if label is None or label not in labels or label in found:
-            return False
-        found[label] = None
-    return list(found) != list(labels)
+    own = list(takewhile(labels.__contains__, map(_label, values)))
+    return set(own) == labels.keys() and own != list(labels)
 
 
 def _label(value: Any) -> str | None:

@@ -189,8 +189,9 @@ def join(
 
 def _check_not_a_case(place: str, record: dict[Any, Any], declared: Collection[str]) -> None:
     """Read as a prediction, a case would answer null to everything."""
-    could_answer = any(key in declared or key in ("prediction", "error", *NAMES_FOR_A_REPLY) for key in record)
-    if "gold" in record and ("fields" in record or "id" in record) and not could_answer:
+    if "gold" not in record or not ("fields" in record or "id" in record):
+        return
+    if not any(key in declared or key in ("prediction", "error", *NAMES_FOR_A_REPLY) for key in record):
         raise InputError(f'{place}: this has "gold" and no "prediction", so it is a case. {SWAPPED}')
 
 

@@ -26,9 +26,10 @@ def unwrap_message(given: Any, declared: Collection[str]) -> dict[str, Any] | No
     """An assistant's message, or a conversation that ends in one, as `{"prediction", "error"}`. Otherwise None."""
     is_conversation = isinstance(given, list) and bool(given)
     message = _object(given[-1] if is_conversation else given)
-    is_assistants = isinstance(role := message.get("role"), str) and role == "assistant"
+    if not isinstance(role := message.get("role"), str) or role != "assistant":
+        return None
     holds_fields = not is_conversation and any(key in declared for key in message)
-    return _from_choice({"message": message}) if is_assistants and not holds_fields else None
+    return None if holds_fields else _from_choice({"message": message})
 
 
 def _failed(reason: str) -> dict[str, Any]:

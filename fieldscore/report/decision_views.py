@@ -7,6 +7,7 @@ from markupsafe import Markup
 from fieldscore.core.comparison import HEADLINE, SYSTEM_MEASURES, Difference, compare, spell_p
 from fieldscore.core.result import Result
 from fieldscore.report import glossary, plots
+from fieldscore.report.decision_rows import SLICES_NOTE
 from fieldscore.report.documents import as_text
 from fieldscore.report.page import render
 
@@ -58,6 +59,7 @@ def comparison_view(result: Result, baseline: Result, measures: list[str]) -> Ma
         measures=[_row(glossary.title(measure), measure, found) for measure, found in defined.items()],
         moved=[_row(name, "exact", found) for name, found in comparison.moved.items()],
         changes={"Broken": comparison.broken, "Fixed": comparison.fixed},
+        slices_note=SLICES_NOTE,
         most_changes=_MOST_CHANGES,
         as_text=as_text,
     )
