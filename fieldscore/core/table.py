@@ -19,7 +19,7 @@ from .limits import MAX_LIST_ITEMS
 from .ranking import Ranking, opens_run
 from .rules import Rules
 from .values import simplify
-from .verdicts import CORRECT_NULL, OUTCOMES, UNSCORED, Verdict
+from .verdicts import CORRECT_NULL, NOT_LABELLED, OUTCOMES, UNSCORED, Verdict
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
@@ -32,7 +32,7 @@ ROW_KEYS = (
 )
 MISSING_LABEL = "nan"
 _ITEMS_KEPT = 20
-_PER_ROW = ("row", "case", "outcome", "partial", "gold_null", "in_gold", "confidence", "p_null")
+_PER_ROW = ("row", "case", "outcome", "partial", "confidence", "p_null")
 
 
 def label(value: Any) -> str:
@@ -46,17 +46,39 @@ class Evidence:
 
     rules: Rules
     cases: list[Case]
-    digests: list[bytes]  # One for each case, as with `families`.
-    families: Coded[str]
     case_of_row: Codes
-    fields: Coded[Field]
-    sources: Coded[str | None]  # A null gold has none.
+    field_of_row: list[Field]
+    source_of_row: list[str]
     verdicts: Coded[Verdict]
     golds: list[Any]
     answers: list[Any]
 
     def __post_init__(self) -> None:
         self._columns: dict[str, tuple[Codes, list[str]]] = {}
+
+    @cached_property
+    def digests(self) -> list[bytes]:
+        return [case.digest() for case in self.cases]
+
+    @cached_property
+    def fields(self) -> Coded[Field]:
+        return Coded.of(self.field_of_row)
+
+    @cached_property
+    def sources(self) -> Coded[str | None]:
+        """A null gold has none."""
+        named = Coded.of(self.source_of_row)
+        return Coded(named.codes, [source or None for source in named.values])
+
+    @cached_property
+    def gold_null(self) -> Mask:
+        sources, verdicts = self.sources, self.verdicts
+        labelled = verdicts.column([verdict is not NOT_LABELLED for verdict in verdicts.values], bool)
+        return sources.column([source is None for source in sources.values], bool) & labelled
+
+    @cached_property
+    def in_gold(self) -> Mask:
+        return self.verdicts.column([verdict.in_gold for verdict in self.verdicts.values], bool)
 
     @cached_property
     def tags(self) -> dict[str, Any]:
@@ -91,7 +113,8 @@ class Evidence:
             names = (*OUTCOMES, None)
             return Coded(self.verdicts.codes, [names[verdict.outcome] for verdict in self.verdicts.values])
         if name == "family":
-            return Coded(self.families.codes.take(self.case_of_row), self.families.values)
+            families = Coded.of([case.family for case in self.cases])
+            return Coded(families.codes.take(self.case_of_row), families.values)
         if name == "id":
             return Coded(self.case_of_row, [case.id for case in self.cases])
         if name in self.tags:
@@ -109,8 +132,6 @@ class Table:
     case: Codes  # Indexes `evidence.cases`. A case's rows are together.
     outcome: NDArray[np.uint8]
     partial: Floats
-    gold_null: Mask
-    in_gold: Mask  # The rows that the gold has when scored against itself.
     confidence: Floats  # NaN where there is no usable one, and likewise `p_null`.
     p_null: Floats
     is_whole: bool = False  # Every row of the evidence, in its order.
@@ -132,6 +153,15 @@ class Table:
     @cached_property
     def exact(self) -> Mask:
         return self.outcome <= CORRECT_NULL
+
+    @cached_property
+    def gold_null(self) -> Mask:
+        return self._own(self.evidence.gold_null)
+
+    @cached_property
+    def in_gold(self) -> Mask:
+        """The rows that the gold has when scored against itself."""
+        return self._own(self.evidence.in_gold)
 
     @cached_property
     def gold_present(self) -> Mask:

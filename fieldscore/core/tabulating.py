@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from .cases import Case
-from .coded import Coded, Coder
+from .coded import Coded
 from .errors import counted, show, warn
 from .fields import Field
 from .judge import Rows
 from .rules import Rules
 from .table import Codes, Evidence, Floats, Mask, Table
 from .values import simplify
-from .verdicts import NOT_LABELLED, UNSCORED, Verdict
+from .verdicts import UNSCORED, Verdict
 
 _BLOCK_ROWS = 4096
 
@@ -29,13 +29,11 @@ class Tabulator:
         self.rows = Rows(rules)
         self._cases: list[Case] = []
         self._ends = [0]
-        self._digests: list[bytes] = []
-        self._families: Coder[str] = Coder()
         self._golds: list[Any] = []
         self._answers: list[Any] = []
-        self._fields: Coder[Field] = Coder()
-        self._sources: Coder[str] = Coder()
-        self._verdicts: Coder[Verdict] = Coder()
+        self._fields: list[Field] = []
+        self._sources: list[str] = []
+        self._verdicts: list[Verdict] = []
         self._confidences, self._p_nulls = _Scores("confidence", rules), _Scores("p_null", rules)
 
     def add(self, case: Case) -> None:
@@ -47,14 +45,11 @@ class Tabulator:
 
     def _close_block(self) -> None:
         rows, self.rows = self.rows, Rows(self.rows.rules)
-        cases = self._cases[len(self._digests) :]
-        self._digests += [case.digest() for case in cases]
-        self._families.add([case.family for case in cases])
         self._golds += rows.golds.values
         self._answers += rows.answers.values
-        self._fields.add(rows.fields)
-        self._sources.add(rows.golds.sources)
-        self._verdicts.add(rows.verdicts)
+        self._fields += rows.fields
+        self._sources += rows.golds.sources
+        self._verdicts += rows.verdicts
         self._confidences.add(rows.answers.confidences)
         self._p_nulls.add(rows.answers.p_nulls)
 
@@ -62,12 +57,10 @@ class Tabulator:
         self._close_block()
         ends = np.array(self._ends, dtype=np.intp)
         case = np.arange(len(self._cases)).repeat(ends[1:] - ends[:-1])
-        fields, named, verdicts = self._fields.coded(), self._sources.coded(), self._verdicts.coded()
-        sources = Coded(named.codes, [source or None for source in named.values])
-        by_case = self._cases, self._digests, self._families.coded()
-        evidence = Evidence(self.rows.rules, *by_case, case, fields, sources, verdicts, self._golds, self._answers)
+        verdicts = Coded.of(self._verdicts)
+        by_row = case, self._fields, self._sources, verdicts, self._golds, self._answers
+        evidence = Evidence(self.rows.rules, self._cases, *by_row)
         outcome = verdicts.column([verdict.outcome for verdict in verdicts.values], np.uint8)
-        labelled = verdicts.column([verdict is not NOT_LABELLED for verdict in verdicts.values], bool)
         scored = outcome != UNSCORED
         return Table(
             evidence,
@@ -75,8 +68,6 @@ class Tabulator:
             case=case,
             outcome=outcome,
             partial=verdicts.column([verdict.partial for verdict in verdicts.values], np.float64),
-            gold_null=sources.column([source is None for source in sources.values], bool) & labelled,
-            in_gold=verdicts.column([verdict.in_gold for verdict in verdicts.values], bool),
             confidence=self._confidences.column(scored),
             p_null=self._p_nulls.column(scored),
             is_whole=True,
