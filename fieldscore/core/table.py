@@ -228,7 +228,9 @@ class Table:
         numbers = (table.row, table.case, table.confidence, table.p_null)
         for row, at, confidence, p_null in zip(*(column.tolist() for column in numbers), strict=True):
             case, field, verdict = evidence.cases[at], evidence.fields[row], evidence.verdicts[row]
-            gold, *alternatives = accepted(evidence.golds[row]) or [None]
+            # Lists are copied, since the signature is worked out from ours, perhaps after the caller has edited these.
+            golds = [each.copy() if type(each) is list else each for each in accepted(evidence.golds[row])]
+            gold, *alternatives = golds or [None]
             yield {
                 "id": case.id,
                 "family": case.family,

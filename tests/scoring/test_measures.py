@@ -189,3 +189,15 @@ def test_the_fingerprint_follows_meaning_and_not_spelling():
 def test_the_fingerprint_is_the_same_in_every_release(root):
     result = fieldscore.score(root / "examples/system_a.jsonl", root / "examples/cases.jsonl")
     assert result.signature == "rules:benchmark|version:1|gold:c453aa96844fb620"
+
+
+def test_editing_the_inputs_or_the_rows_afterwards_leaves_the_signature_alone():
+    def scored():
+        gold = {"parties": {"value": ["Acme"], "alternatives": [["Acme Ltd"]]}}
+        return gold, fieldscore.score([{"parties": ["Bolt"]}], [gold], {"parties": "list[text]"})
+
+    gold, result = scored()
+    (row,) = result.mistakes()
+    for items in (gold["parties"]["value"], gold["parties"]["alternatives"][0], row["gold"], row["alternatives"][0]):
+        items.append("Cole")
+    assert result.signature == scored()[1].signature
