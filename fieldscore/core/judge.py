@@ -58,11 +58,10 @@ def judge_leaves(fields: list[Field], golds: list[Any], answers: list[Any], rule
 
 
 def _best(field: Field, golds: tuple[Any, ...], answer: Any, rules: Rules) -> Verdict:
-    verdict = field.judge(golds[0], answer, rules)
-    if verdict is not EQUAL:
-        for other in golds[1:]:
-            verdict = max(verdict, field.judge(other, answer, rules), key=Verdict.merit)
-    return verdict
+    if type(answer) is str and answer in golds:
+        return EQUAL
+    verdicts = [field.judge(gold, answer, rules) for gold in golds]
+    return EQUAL if EQUAL in verdicts else max(verdicts, key=Verdict.merit)
 
 
 def judge_leaf(field: Field, gold: Any, answer: Any, rules: Rules) -> Verdict:

@@ -66,6 +66,12 @@ def test_text_partial_is_f1_over_multisets_and_the_best_alternative_counts():
     assert verdict("text", {"value": "nut", "alternatives": ["red bolt"]}, "bolt")["partial"] == pytest.approx(2 / 3)
 
 
+@pytest.mark.parametrize(("kind", "one", "other"), [("text", "Acme", "ACME"), ("list[text]", ["Acme"], ["ACME"])])
+def test_an_answer_that_is_the_gold_or_an_alternative_is_called_equal(kind, one, other):
+    gold = {"value": one, "alternatives": [other]}
+    assert [verdict(kind, gold, answer)["reason"] for answer in (one, other)] == ["equal", "equal"]
+
+
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [("A+", "correct"), ("a+", "correct"), ("A-", "wrong"), ("A", "invalid"), ("fail.", "wrong"), ("C", "invalid")],
