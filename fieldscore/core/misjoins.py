@@ -52,8 +52,6 @@ class OrderWatch:
                 del self._labels[key]
 
     def warn_if_reordered(self, name: str) -> None:
-        if len(self._cases) < 2:
-            return
         for key in filter(self._is_reordered, self._labels):
             warn(
                 f"{name}: the predictions were joined by position, but their {show(key)} puts them in another order "

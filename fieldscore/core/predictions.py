@@ -207,7 +207,8 @@ def _peek(items: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
 
 
 def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) -> Iterator[tuple[Case, Prediction]]:
-    order = OrderWatch()
+    order, head = OrderWatch(), list(itertools.islice(cases, 2))
+    has_an_order, cases = len(head) > 1, itertools.chain(head, cases)
     for joined, (case, located) in enumerate(itertools.zip_longest(cases, records)):
         if case is None or located is None:
             case_count = joined + (case is not None) + sum(1 for _ in cases)
@@ -223,7 +224,8 @@ def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) 
                 f"{place}: this prediction has the id {show(prediction.id)} but stands beside case {show(case.id)}. "
                 "Give every case and prediction an id, to join them in any order."
             )
-        order.see(case, record, prediction.answers)
+        if has_an_order:
+            order.see(case, record, prediction.answers)
         yield case, prediction
     order.warn_if_reordered(name)
 

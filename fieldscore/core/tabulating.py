@@ -4,6 +4,7 @@ import math
 import struct
 from contextlib import suppress
 from decimal import Decimal
+from operator import countOf
 from types import NoneType
 from typing import Any
 
@@ -83,10 +84,10 @@ class _Scores:
         self._not_floats: dict[int, Any] = {}  # By row: those that may be unusable, to show as they were given.
 
     def add(self, given: list[Any]) -> None:
-        kinds, size = list(map(type, given)), len(given)
-        if kinds == [float] * size:
+        size = len(given)
+        if countOf(map(type, given), float) == size:
             floats, is_given = given, b"\1" * size
-        elif kinds == [NoneType] * size:
+        elif countOf(map(type, given), NoneType) == size:
             floats, is_given = [math.nan] * size, bytes(size)
         else:
             rows = enumerate(given, len(self._is_given))
