@@ -60,7 +60,7 @@ def _read_case(record: dict[Any, Any], schema: Schema | None, schemas: SchemaCac
         schema, gold = schemas.compile(record["fields"]), record["gold"]
     elif "gold" in record and "gold" not in schema.fields:
         gold = record["gold"]
-    elif record.keys() <= schema.fields.keys():
+    elif schema.root.names.issuperset(record):
         record, gold = {}, record
     else:
         about = about_the_case(record, schema.fields)

@@ -12,8 +12,6 @@ from .text_fields import TextField
 from .values import simplify, simplify_items
 from .verdicts import EQUAL, Verdict, items_differ, malformed
 
-_ONLY_TEXT = frozenset({str})
-
 
 class ListField(Field):
     """Scalars in no particular order, scored as one field. Its options are its item's."""
@@ -48,6 +46,8 @@ class ListField(Field):
         items, read = answer, self.item.read_answer
         if not self._is_plain_text(answer):
             items = [value for item in simplify_items(answer) if (value := read(item, rules)) is not None]
+        elif answer == gold:
+            return EQUAL
         matched, if_complete = (len(gold), EQUAL) if items == gold else self.item.match(gold, items, rules)
         if matched == len(gold) == len(answer):
             return if_complete
@@ -55,7 +55,10 @@ class ListField(Field):
 
     def _is_plain_text(self, items: list[Any]) -> bool:
         """Most lists are, and their items need no reading."""
-        return type(self.item) is TextField and _ONLY_TEXT.issuperset(map(type, items))
+        for item in items:  # `all` is slower on short lists.
+            if type(item) is not str:
+                return False
+        return type(self.item) is TextField
 
     def value_schema(self) -> dict[str, Any]:
         return {"type": "array", "items": self.item.value_schema()}

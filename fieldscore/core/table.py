@@ -209,6 +209,8 @@ class Table:
     def split(self, name: str) -> dict[str, "Table"]:
         """A table for each value of a column that some scored row has, sorted as text."""
         codes, labels = self.column(name)
+        if len(labels) == 1 and not codes.any():  # The table is its own slice, and keeps what it has worked out.
+            return {labels[0]: self} if self.scored.any() else {}
         order = np.argsort(codes.astype(np.int16 if len(labels) < 2**15 else np.intp), kind="stable")
         edges = np.searchsorted(codes, np.arange(len(labels) + 1), sorter=order)
         slices = ((value, order[start:end]) for value, start, end in zip(labels, edges, edges[1:], strict=False))
