@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 Value = TypeVar("Value")
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Coded(Generic[Value]):
     """Each row's value, as a position in `values`."""
 

@@ -46,8 +46,6 @@ class ListField(Field):
         items, read = answer, self.item.read_answer
         if not self._is_plain_text(answer):
             items = [value for item in simplify_items(answer) if (value := read(item, rules)) is not None]
-        elif answer == gold:
-            return EQUAL
         matched, if_complete = (len(gold), EQUAL) if items == gold else self.item.match(gold, items, rules)
         if matched == len(gold) == len(answer):
             return if_complete
@@ -55,10 +53,12 @@ class ListField(Field):
 
     def _is_plain_text(self, items: list[Any]) -> bool:
         """Most lists are, and their items need no reading."""
-        for item in items:  # `all` is slower on short lists.
+        if type(self.item) is not TextField:
+            return False
+        for item in items:  # noqa: SIM110 (`all` is slower on short lists)
             if type(item) is not str:
                 return False
-        return type(self.item) is TextField
+        return True
 
     def value_schema(self) -> dict[str, Any]:
         return {"type": "array", "items": self.item.value_schema()}

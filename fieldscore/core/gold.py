@@ -1,7 +1,6 @@
 """Checking a case's gold against its schema, and flattening it to one entry a leaf."""
 
 from dataclasses import dataclass
-from functools import partial
 from sys import intern
 from typing import Any
 
@@ -175,9 +174,11 @@ def _in_canonical_order(record: RecordField, golds: Golds) -> Any:
     ]
     for at in record.list_positions:
         if type(leaves[at]) is tuple:
-            value, alternatives, source = leaves[at]
-            if record.has_line_items and isinstance(field := record.leaves[at], LineItemsField):
-                leaves[at] = sorted(map(partial(gold_content, field.item), value))
-            else:
-                leaves[at] = sorted(value), alternatives and sorted(map(sorted, alternatives)), source
+            leaves[at] = _sorted_gold(record.leaves[at], *leaves[at])
     return record.in_path_order(leaves)
+
+
+def _sorted_gold(field: Field, value: list[Any], alternatives: tuple[Any, ...], source: str) -> Any:
+    if isinstance(field, LineItemsField):
+        return sorted(gold_content(field.item, item) for item in value)
+    return sorted(value), alternatives and sorted(map(sorted, alternatives)), source
