@@ -15,8 +15,9 @@ KEY = (
     "A new rank begins only where every system above beats every system below, by a paired permutation test over "
     "documents at 5%, with Holm's correction. So ties can chain. F1, hallucination and miss count all fields together, "
     "so large families weigh more in them. Hallucination is the share of null fields that were given a value, and "
-    "miss the share of stated values that were answered null: lower is better. Cost is for 1,000 documents, where a "
-    "run states it. Results are as their submitters scored them."
+    "miss the share of stated values that were answered null: lower is better. A failed case counts at its worst: "
+    "its nulls as invented, and its values as missed or wrong. Cost is for 1,000 documents, where a run states it. "
+    "Results are as their submitters scored them."
 )
 
 
@@ -33,7 +34,6 @@ def measure(run: Submission, name: str) -> str:
 
 
 def about(row: Row, table: Ranking) -> str:
-    """Failed fields count in neither hallucination nor miss, so a reader must be told of them."""
     run, beaten = row.run, [table.rows[at].run.facts.model for at in row.beats if table.rows[at].rank == row.rank]
     wins = f"Within its rank, it beats {', '.join(beaten)}" if beaten else None
     failed = run.measures["failed"] and f"{percent(run.measures['failed'])} of fields had no usable reply"
@@ -42,4 +42,6 @@ def about(row: Row, table: Ranking) -> str:
 
 def scope(table: Ranking) -> str:
     cases, families = counted(int(table.rows[0].run.measures["cases"]), "case"), len(table.families)
-    return cases if families == 1 else f"{cases} in {families} families"
+    text = cases if families == 1 else f"{cases} in {families} families"
+    remedy = "Submit these runs again to rank them with new ones"
+    return f"{text}, under an earlier version of the rules. {remedy}" if table.is_outdated else text

@@ -4,6 +4,7 @@ Systems stand in the order of their headlines. A new rank begins only where ever
 system below, so two systems that the test cannot separate always share one.
 """
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from itertools import combinations
 from pathlib import Path
 
 from fieldscore.core.base.errors import InputError
+from fieldscore.core.matching.rules import RULES
 from fieldscore.core.stats.multiple_tests import holm_factors
 from fieldscore.core.stats.permutation import compare_rates
 from fieldscore.leaderboard.submission import LEVEL, Submission
@@ -39,17 +41,24 @@ class Ranking:
     def families(self) -> list[str]:
         return list(self.rows[0].run.families)
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its runs were scored under an earlier version of their rules than this release has."""
+        stated = re.match(r"rules:(\w+)[^|]*\|version:(\d{1,9})\|", self.signature)
+        return bool(stated and stated[1] in RULES and int(stated[2]) < RULES[stated[1]].version)
+
 
 def rankings(results: Mapping[Path, Submission]) -> list[Ranking]:
-    """A table for each signature. Those with only floors come last, and otherwise those of more families first."""
+    """A table for each signature, with those of more families first. Last come only floors, then earlier rules."""
     tables: dict[str, dict[Path, Submission]] = {}
     for path, run in results.items():
         tables.setdefault(run.signature, {})[path] = run
     return sorted(map(_ranking, tables.values()), key=_place)
 
 
-def _place(table: Ranking) -> tuple[bool, int, str, str]:
-    return all(row.run.facts.floor for row in table.rows), -len(table.families), table.cases, table.signature
+def _place(table: Ranking) -> tuple[bool, bool, int, str, str]:
+    has_only_floors = all(row.run.facts.floor for row in table.rows)
+    return table.is_outdated, has_only_floors, -len(table.families), table.cases, table.signature
 
 
 def _ranking(results: dict[Path, Submission]) -> Ranking:

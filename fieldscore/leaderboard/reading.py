@@ -15,7 +15,8 @@ from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.measures.measure import COUNTS, MEASURES
 from fieldscore.core.stats.sums import Sums
 from fieldscore.leaderboard.facts import Facts
-from fieldscore.leaderboard.submission import FORMAT, VERSION, Submission
+from fieldscore.leaderboard.migration import measures_at_worst
+from fieldscore.leaderboard.submission import FORMAT, VERSION, Submission, differing
 
 SHIPPED = Path(__file__).with_name("results")
 Folder = str | os.PathLike[str] | None
@@ -56,9 +57,9 @@ def _content(path: Path) -> dict[str, Any]:
         raise InputError(f"this cannot be read as JSON ({error}). {_REMEDY}") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError("this is no result of submit. Move it out of the folder.")
-    if content.get("version") != VERSION:
+    if content.get("version") not in (1, VERSION):
         version = show(content.get("version"))
-        raise InputError(f"its format has version {version}, and this release reads {VERSION}. Upgrade the package.")
+        raise InputError(f"its format has version {version}, and the latest here is {VERSION}. Upgrade the package.")
     return content
 
 
@@ -71,11 +72,12 @@ def _submission(content: dict[str, Any]) -> Submission:
             raise _damaged(key)
     if not isinstance(measures, dict) or any(measures.get(name) is None for name in (HEADLINE, "cases", "fields")):
         raise _damaged("measures")
-    known: dict[str, Any] = {name: measures.get(name) for name in (*COUNTS, *MEASURES)}
-    for name, value in known.items():
-        low, high = MEASURES[name].range if name in MEASURES else (0, _LARGEST)
-        if value is not None and not _is_number(value, low - _ROUNDING, high + _ROUNDING):
-            raise _damaged(f"measures.{name}")
+    known: dict[str, Any] = dict.fromkeys((*COUNTS, *MEASURES)) | _measures(content, "measures")
+    if content["version"] == 1:
+        stored, known = known, measures_at_worst(known)
+        as_scored = differing(stored, known)
+    else:
+        as_scored = _measures(content, "as_scored")
     sums, headline = _sums(content.get("sums"), known["cases"]), known[HEADLINE]
     if abs(sums.rate - headline) > _ROUNDING:
         raise InputError(f"its sums give a headline of {sums.rate:.10g}, but it states {headline:.10g}. {_REMEDY}")
@@ -85,7 +87,18 @@ def _submission(content: dict[str, Any]) -> Submission:
     if not (_is_number(low, 0, headline) and _is_number(high, headline, 1)):
         raise _damaged("interval")
     cases, signature, pairing = content["cases"], content["signature"], content["pairing"]
-    return Submission(Facts(**facts), cases, signature, known, (low, high), pairing, sums)
+    return Submission(Facts(**facts), cases, signature, known, as_scored, (low, high), pairing, sums)
+
+
+def _measures(content: dict[str, Any], key: str) -> dict[str, Any]:
+    if not isinstance(given := content.get(key), dict):
+        raise _damaged(key)
+    known = {name: given[name] for name in (*COUNTS, *MEASURES) if name in given}
+    for name, value in known.items():
+        low, high = MEASURES[name].range if name in MEASURES else (0, _LARGEST)
+        if value is not None and not _is_number(value, low - _ROUNDING, high + _ROUNDING):
+            raise _damaged(f"{key}.{name}")
+    return known
 
 
 def _sums(families: Any, cases: float) -> Sums:

@@ -49,6 +49,7 @@ def _summary(table: Ranking) -> dict[str, Any]:
             "beats": [table.rows[at].run.facts.model for at in row.beats],
             "interval": list(row.run.interval),
             "measures": row.run.measures,
+            "as_scored": row.run.as_scored,
             "families": row.run.families,
         }
         for row in table.rows

@@ -21,8 +21,13 @@ _EXTREME = np.finfo(float).max
 
 def at_worst(measure: Measure, table: Table, failed: Mask) -> Table:
     """The table with the `failed` cases answered as badly as can be. It is `table` itself if that is no worse."""
+    return worst_table(measure, table, failed) if failed.any() and measure(table) is not None else table
+
+
+def worst_table(measure: Measure, table: Table, failed: Mask) -> Table:
+    """As `at_worst`, also where the failures leave the measure undefined."""
     rows = failed.take(table.case) & table.in_gold
-    if not rows.any() or measure(table) is None:
+    if not rows.any():
         return table
     candidates = [table, *(_answered(table, rows, outcome) for outcome in (MISSED, INVALID))]
     if (items := rows & ~table.gold_null & _in_line_item(table)).any():
