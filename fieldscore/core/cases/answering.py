@@ -12,7 +12,7 @@ from ..fields.opaque_names import with_opaque_names
 from ..fields.shapes.reshaping import reshaped
 from ..matching.rules import RULES
 from ..replies.documents.fitting import Fitting
-from ..replies.documents.found import SERVICE
+from ..replies.documents.found import ServiceFields
 from ..replies.reasons import OTHER_FIELDS, mended
 from ..replies.reply_json import lacks_every_field
 from .answers import AnswerReader, Answers
@@ -41,9 +41,10 @@ class RunReader:
         if failure is not None and self._coercion:
             reading = mended(failure)
             given, failure = (reading, None) if isinstance(reading, dict) else (given, reading)
-        given = with_keys_as(accented, given) if accented else given
-        given = with_opaque_names(record.names, given) if case.schema.has_opaque_names else given
-        if SERVICE in given:
+        if not isinstance(given, ServiceFields):
+            given = with_keys_as(accented, given) if accented else given
+            given = with_opaque_names(record.names, given) if case.schema.has_opaque_names else given
+        if isinstance(given, ServiceFields):
             reading = self._fitting.answers(record, given)
             given, failure = (reading, None) if isinstance(reading, dict) else ({}, reading)
         elif case.schema.has_from:

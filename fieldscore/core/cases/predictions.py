@@ -11,10 +11,11 @@ from ..base.located import Located, as_id
 from ..base.values import to_json_type
 from ..base.wording import show
 from ..replies.calls import ToolCalls
+from ..replies.documents.found import ServiceFields
 from ..replies.messages import stopped
 from ..replies.reasons import NO_OBJECT, Mendable, Reading, describe_error, is_error, mendable, mended, other_fields
 from ..replies.reply_json import find_object, read_calls
-from ..replies.vendors import NAMES_FOR_A_REPLY, RESPONSE_KEYS, unwrap_list, unwrap_response
+from ..replies.vendors import NAMES_FOR_A_REPLY, RESPONSE_KEYS, unwrap_list, unwrap_parts, unwrap_response
 from .keyed import ROWS, Keyed
 
 _WRAPPER_KEYS = frozenset({"id", "prediction", "error"})
@@ -147,12 +148,17 @@ def _reply_beside_no_fields(record: dict[Any, Any], declared: Collection[str]) -
 
 def _answers(given: Any, declared: Collection[str]) -> dict[Any, Any] | str:
     """What a wrapper holds as answers, or why it holds none."""
+    if isinstance(given, ServiceFields):
+        return given
     given = to_json_type(given)
     if ROWS in declared:
         rows = parse_json(given) if isinstance(given, str) and given.lstrip().startswith("[") else given
         if isinstance(rows, list) and _are_rows(rows, declared):
             return {ROWS: rows}
-    if isinstance(given, str) and isinstance(whole := parse_json(given), dict):
+    whole = parse_json(given) if isinstance(given, str) else None
+    if isinstance(whole, list):
+        response = unwrap_parts(whole)
+    elif isinstance(whole, dict):
         if not (response := unwrap_response(whole, declared)):
             return whole if any(map(declared.__contains__, whole)) else find_object(given, declared)
     elif isinstance(given, dict):
@@ -162,6 +168,8 @@ def _answers(given: Any, declared: Collection[str]) -> dict[Any, Any] | str:
     if response:
         if response.get("error"):
             return response["error"]
+        if isinstance(response["prediction"], ServiceFields):
+            return response["prediction"]
         given = to_json_type(response["prediction"])
     if isinstance(given, ToolCalls):
         return read_calls(given, declared)
@@ -184,10 +192,10 @@ def rewritten(records: Located, declared: Collection[str], rewrite: Callable[[di
             read = read_prediction(as_record(given, place, declared), declared, place)
             if isinstance(read.failure, Mendable):
                 read.failure = mendable(read.failure, partial(once_mended, read.failure))
-            yield (
-                place,
-                PredictionRecord(read.details or {}, id=read.id, prediction=rewrite(read.answers), error=read.failure),
-            )
+            answers = rewrite(read.answers)
+            if isinstance(read.answers, ServiceFields):
+                answers = ServiceFields(read.answers.service, answers or {})
+            yield place, PredictionRecord(read.details or {}, id=read.id, prediction=answers, error=read.failure)
 
     return Located(records.name, rows())
 

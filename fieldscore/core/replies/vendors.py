@@ -54,14 +54,24 @@ def unwrap_response(record: Body, declared: Collection[str] = ()) -> Unwrapped |
 
 
 def unwrap_list(given: list[Any]) -> Unwrapped | None:
-    """A conversation that ends in the assistant's message, or one message's blocks or calls. Otherwise None."""
+    """A conversation that ends in the assistant's message, one message's blocks or calls, or a result's parts."""
     if not (items := as_objects(given)):
         return None
+    if response := unwrap_parts(items):
+        return response
     if all(map(_is_block, items)) and all(word(item.get("role")) in ("", "assistant") for item in items):
         return from_items(items)
     if "done" in items[-1] and len(items) > 1:
         return None  # The chunks of a stream, of which the last is only a part.
     return unwrap_response(items[-1]) if _is_assistants(items[-1]) or _is_langchain_message(items[-1]) else None
+
+
+def unwrap_parts(given: list[Any]) -> Unwrapped | None:
+    """A document service's long result, from the list of its parts. None if the list is something else."""
+    parts = as_objects(given)
+    if parts and all(map(textract.is_textract, parts)):
+        return textract.textract(*parts)
+    return document_ai.document_ai(*parts) if parts and all(map(document_ai.is_shard, parts)) else None
 
 
 def _users_id(record: Body) -> Unwrapped:

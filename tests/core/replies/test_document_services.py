@@ -150,3 +150,99 @@ def test_a_field_with_no_named_members_takes_what_the_service_found():
 def test_azure_says_how_sure_it_is_of_a_blank():
     found, _ = rows(azure({"Note": {"type": "string", "confidence": 0.95}}), {}, {"note": "text"})
     assert found == {"note": ("correct_null", 0.95)}
+
+
+def verdict(response, gold, schema, **options):
+    """The outcome of the first field, and its reason."""
+    row = fieldscore.score([response], [gold], schema, **options).to_pandas().iloc[0]
+    return row.outcome, row.reason
+
+
+@pytest.mark.filterwarnings("ignore::fieldscore.InputWarning")
+@pytest.mark.parametrize("wrap", [dict, json.dumps, lambda reply: {"prediction": json.dumps(reply)}])
+def test_no_key_makes_a_reply_pass_for_a_service_s(wrap):
+    reply = {"total": {"value": "$1,200.00"}, "$service": "Azure"}
+    assert verdict(wrap(reply), {"total": 1200}, {"total": "number"})[0] == "invalid"
+    assert verdict(wrap({"$service": "tea"}), {"$service": "tea"}, {"$service": "text"})[0] == "correct"
+
+
+def test_a_service_s_fields_answer_a_sheet_s_headers(save):
+    gold = save("gold.csv", "id,Invoice Total,Échéance\na,1200,soon\n")
+    response = azure({"InvoiceTotal": MONEY, "Echeance": text("soon")})
+    assert fieldscore.score([{"id": "a", "prediction": response}], gold)["exact"] == 1
+
+
+def test_a_response_without_fields_earns_no_null(shared):
+    layout, invoice = sample(shared, "azure/**/sample-*.json"), sample(shared, "document-ai/**/*.json")
+    del layout["analyzeResult"]["documentResults"], invoice["entities"], invoice["pages"][0]["formFields"]
+    classified = {"status": "succeeded", "analyzeResult": {"documents": [{"docType": "invoice", "confidence": 0.9}]}}
+    for response in (layout, classified, invoice, sample(shared, "document-ai-splitter/**/*.json")):
+        outcome, reason = verdict(response, {"note": None}, {"note": "text"})
+        assert outcome == "failed" and "holds no fields" in reason
+
+
+def test_an_extractor_that_found_nothing_answers_null():
+    for response in (azure({"Note": {"type": "string"}}), {"ExpenseDocuments": [{"SummaryFields": []}]}):
+        assert verdict(response, {"note": None}, {"note": "text"})[0] == "correct_null"
+
+
+def test_two_pages_are_one_invoice_but_two_receipts_are_not(shared):
+    pages, receipt = sample(shared, "textract-parser/**/*.json"), sample(shared, "textract/**/*.json")
+    assert verdict(pages, {"total": 5715}, {"total": "number"})[0] == "correct"
+    receipt["ExpenseDocuments"].append(pages["ExpenseDocuments"][1])
+    outcome, reason = verdict(receipt, {"total": 1810.46}, {"total": "number"})
+    assert outcome == "failed" and "2 documents" in reason
+
+
+@pytest.mark.parametrize(
+    ("documents", "outcome"),
+    [
+        ([{"TOTAL": "5.00"}, {"TOTAL": "7.00"}], "failed"),
+        ([{"TOTAL": "5.00", "INVOICE_RECEIPT_ID": "1"}, {"TOTAL": "5.00", "INVOICE_RECEIPT_ID": "2"}], "failed"),
+        ([{"TOTAL": "5.00", "INVOICE_RECEIPT_ID": "1"}, {"TOTAL": "7.00"}], "failed"),
+        ([{"TOTAL": "5.00", "INVOICE_RECEIPT_ID": "A-1"}, {"TOTAL": "7.00", "INVOICE_RECEIPT_ID": "#a1"}], "correct"),
+        ([{"INVOICE_RECEIPT_ID": "1"}, {}, {"TOTAL": "5.00"}], "correct"),
+        ([{"TOTAL": "$5.00"}, {"TOTAL": "5.00"}], "correct"),
+    ],
+)
+def test_expenses_are_told_apart_by_their_ids_and_totals(documents, outcome):
+    fields = ([{"Type": {"Text": k}, "ValueDetection": {"Text": v}} for k, v in each.items()] for each in documents)
+    response = {"ExpenseDocuments": [{"SummaryFields": each} for each in fields]}
+    assert verdict(response, {"total": 5}, {"total": "number"})[0] == outcome
+
+
+def in_parts(response, key, size):
+    starts = range(0, len(response[key]), size)
+    parts = [response | {"JobStatus": "SUCCEEDED", key: response[key][at : at + size]} for at in starts]
+    return [part | {"NextToken": "more"} for part in parts[:-1]] + parts[-1:]
+
+
+@pytest.mark.parametrize("wrap", [list, json.dumps, lambda parts: {"prediction": parts}])
+def test_a_textract_job_is_read_from_all_its_parts_and_from_no_fewer(shared, wrap):
+    first, last = in_parts(sample(shared, "textract-parser/**/*.json"), "ExpenseDocuments", 1)
+    gold, schema = {"total": 5715, "receiver_city": "San Francisco"}, {"total": "number", "receiver_city": "text"}
+    assert rows(wrap([first, last]), gold, schema)[1] == {"correct"}
+    for given in (last, first, wrap([last]), wrap([first]), wrap([last, first]), wrap([first, last, last])):
+        assert rows(given, gold, schema)[1] == {"failed"}
+
+
+def test_a_job_s_query_may_have_its_answer_in_the_next_part(shared):
+    response = sample(shared, "textract-forms/**/*form.png.json")
+    response["Blocks"] += [
+        {"BlockType": "QUERY", "Query": {"Alias": "pay"}, "Relationships": [{"Type": "ANSWER", "Ids": ["1"]}]},
+        {"BlockType": "QUERY_RESULT", "Id": "1", "Text": "12"},
+    ]
+    asked = {"pay": 12}, {"pay": "number"}
+    assert verdict(in_parts(response, "Blocks", len(response["Blocks"]) - 1), *asked)[0] == "correct"
+    first, middle, last = in_parts(response, "Blocks", len(response["Blocks"]) // 3 + 1)
+    assert verdict([first, middle, last], *asked)[0] == "correct"
+    assert all("every part" in verdict(given, *asked)[1] for given in (last, [first, last], [middle, last]))
+
+
+def test_document_ai_is_read_from_all_its_shards_and_from_no_fewer(shared):
+    whole = sample(shared, "document-ai/**/*.json")
+    first = whole | {"entities": whole["entities"][:3], "shardInfo": {"shardCount": "2"}}
+    last = whole | {"entities": whole["entities"][3:], "shardInfo": {"shardCount": "2", "shardIndex": "1"}}
+    gold, schema = {"due_date": "2025-01-01", "total_amount": 2140}, {"due_date": "date", "total_amount": "number"}
+    assert rows([last, first], gold, schema) == rows(whole, gold, schema)
+    assert all(rows(given, gold, schema)[1] == {"failed"} for given in (last, [first], [first, first]))

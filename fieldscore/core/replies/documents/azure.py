@@ -29,7 +29,11 @@ def azure(body: Body) -> Unwrapped:
     documents = as_objects(result.get("documents") or result.get("documentResults"))
     if len(documents := [each for each in documents if each.get("fields")]) > 1:
         return failed(f"the response holds {len(documents)} documents, and a case is one")
-    return answered_by("Azure", _fields(documents[0]["fields"], 0) if documents else grouped(_pairs(result)))
+    if documents:
+        return answered_by("Azure", _fields(documents[0]["fields"], 0))
+    if pairs := _pairs(result):
+        return answered_by("Azure", grouped(pairs))
+    return failed("the Azure response holds no fields, as when a model only reads, lays out or classifies")
 
 
 def _pairs(result: Body) -> list[tuple[Any, Any]]:

@@ -26,15 +26,33 @@ def is_document_ai(body: Body) -> bool:
     )
 
 
-def document_ai(body: Body) -> Unwrapped:
-    document = _document(body)
-    if (error := as_object(document.get("error"))).get("code") or error.get("message"):
-        return failed(describe_error(error))
-    if str(member(as_object(member(document, "shardInfo")), "shardCount")) not in ("None", "0", "1"):
-        return failed(f"{CUT_SHORT} (it is one of several shards)")
-    text = document["text"] if isinstance(document.get("text"), str) else ""
-    entities = grouped(_entities(as_objects(document.get("entities")), text, 0))
-    return answered_by("Document AI", grouped(_form_fields(document, text)) | entities)
+def is_shard(body: Body) -> bool:
+    return _shard(_document(body), "shardCount") != "0"
+
+
+def _shard(document: Body, key: str) -> str:
+    """The REST interface writes these numbers as text."""
+    return str(member(as_object(member(document, "shardInfo")), key) or 0)
+
+
+def document_ai(*shards: Body) -> Unwrapped:
+    """A whole Document, or all the shards of one."""
+    documents = sorted(map(_document, shards), key=lambda document: _shard(document, "shardIndex").zfill(9))
+    entities: list[tuple[Any, Any]] = []
+    form_fields: list[tuple[Any, Any]] = []
+    for at, document in enumerate(documents):
+        if (error := as_object(document.get("error"))).get("code") or error.get("message"):
+            return failed(describe_error(error))
+        if _shard(document, "shardCount") not in ("0", str(len(documents))) or _shard(document, "shardIndex") != str(
+            at
+        ):
+            return failed(f"{CUT_SHORT} (it needs each of its shards once, in one list)")
+        text = document["text"] if isinstance(document.get("text"), str) else ""
+        entities += _entities(as_objects(document.get("entities")), text, 0)
+        form_fields += _form_fields(document, text)
+    if not (form_fields or grouped(entities)):
+        return failed("the Document AI response holds no fields, as when a processor only reads, splits or classifies")
+    return answered_by("Document AI", grouped(form_fields) | grouped(entities))
 
 
 def _entities(entities: list[Body], text: str, depth: int) -> Iterator[tuple[Any, Any]]:

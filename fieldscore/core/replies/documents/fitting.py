@@ -13,7 +13,7 @@ from ...fields.containers import RecordField
 from ...fields.field import Field, Scalar
 from ...fields.shapes.kinds import RESHAPED
 from ..reasons import OTHER_FIELDS, Reading
-from .found import SERVICE, is_mention
+from .found import ServiceFields, is_mention
 
 _MOST_NAMED = 40
 _spelling = lru_cache(maxsize=4096)(spelling)
@@ -31,12 +31,11 @@ class Fitting:
     def _for_made_values(self) -> Options:
         return replace(self._options, decimal=".")
 
-    def answers(self, root: RecordField, given: dict[Any, Any]) -> Reading:
-        found = {name: each for name, each in given.items() if name != SERVICE}
+    def answers(self, root: RecordField, found: ServiceFields) -> Reading:
         answers = self._record(root, found)
         if found and not answers:
             return (
-                f'{OTHER_FIELDS}: {given[SERVICE]}\'s has {_names(set(found))}. Name the one for each field with "from"'
+                f'{OTHER_FIELDS}: {found.service}\'s has {_names(set(found))}. Name the one for each field with "from"'
             )
         return answers
 

@@ -9,7 +9,13 @@ from typing import Any
 
 from ..messages import Body, Unwrapped
 
-SERVICE = "$service"  # Marks such answers, and holds the service's name.
+
+class ServiceFields(dict[Any, Any]):
+    """What a document service found. It is a type, so that nothing in a model's reply can pass for it."""
+
+    def __init__(self, service: str, fields: Body) -> None:
+        super().__init__(fields)
+        self.service = service
 
 
 def mention(text: Any, confidence: Any, typed: Any = None, parts: Body | None = None) -> Body | None:
@@ -36,7 +42,7 @@ def grouped(named: Iterable[tuple[Any, Any]]) -> Body:
 
 
 def answered_by(service: str, fields: Body) -> Unwrapped:
-    return {"prediction": fields | {SERVICE: service}}
+    return {"prediction": ServiceFields(service, fields)}
 
 
 def member(body: Body, camel_case: str) -> Any:

@@ -23,17 +23,58 @@ def is_textract(body: Body) -> bool:
     )
 
 
-def textract(body: Body) -> Unwrapped:
-    if word(body.get("JobStatus")) not in ("", "succeeded"):
-        return failed(describe_error(body.get("StatusMessage") or f"the job's status is {word(body['JobStatus'])}"))
-    if body.get("NextToken"):
-        return failed(f"{CUT_SHORT} (it has a NextToken, so it is one part of the job's result)")
-    if isinstance(body.get("ExpenseDocuments"), list):
-        return answered_by("Textract", _expenses(as_objects(body["ExpenseDocuments"])))
-    blocks = as_objects(body.get("Blocks"))
+def textract(*parts: Body) -> Unwrapped:
+    """One response, or all the parts of a job's result in their order."""
+    for part in parts:
+        if word(part.get("JobStatus")) not in ("", "succeeded"):
+            return failed(describe_error(part.get("StatusMessage") or f"the job's status is {word(part['JobStatus'])}"))
+    if not all(part.get("NextToken") for part in parts[:-1]):
+        return failed("the list holds several Textract results, or the parts of one out of order")
+    documents, blocks = (
+        [each for part in parts for each in as_objects(part.get(key))] for key in ("ExpenseDocuments", "Blocks")
+    )
+    if parts[-1].get("NextToken") or ("JobStatus" in parts[-1] and _lacks_a_part(parts[-1], documents, blocks)):
+        return failed(f"{CUT_SHORT} (it needs every part of the job's result, in one list)")
+    if any(isinstance(part.get("ExpenseDocuments"), list) for part in parts):
+        if not _are_one_expense(documents):
+            return failed(f"the response holds {len(documents)} documents, and a case is one")
+        return answered_by("Textract", _expenses(documents))
     if not any(block.get("BlockType") == "QUERY" for block in blocks):
         return failed("the Textract response holds neither expenses nor queries")
     return answered_by("Textract", grouped(_queries(blocks)))
+
+
+def _lacks_a_part(last: Body, documents: list[Body], blocks: list[Body]) -> bool:
+    """Nothing marks the last part as one, but expenses are numbered from 1, and each page lists its blocks."""
+    numbers = {each["ExpenseIndex"] for each in documents if type(each.get("ExpenseIndex")) is int}
+    if not blocks:
+        return numbers != set(range(1, len(numbers) + 1))
+    pages = [block for block in blocks if block.get("BlockType") == "PAGE"]
+    present = {str(block.get("Id")) for block in blocks}
+    linked = (each for block in blocks for kind in ("CHILD", "ANSWER") for each in _linked(block, kind))
+    return as_object(last.get("DocumentMetadata")).get("Pages", len(pages)) != len(pages) or not present.issuperset(
+        linked
+    )
+
+
+def _linked(block: Body, kind: str) -> list[str]:
+    links = [link.get("Ids") for link in as_objects(block.get("Relationships")) if link.get("Type") == kind]
+    return [str(each) for ids in links if isinstance(ids, list) for each in ids]
+
+
+def _are_one_expense(documents: list[Body]) -> bool:
+    """Whether these are the pages of one invoice: all have the same id, or none has another id or another total."""
+    ids, totals = (_stated(documents, kind) for kind in ("INVOICE_RECEIPT_ID", "TOTAL"))
+    if ids and not set.intersection(*ids):
+        return False
+    return len(ids) == len(documents) or not totals or bool(set.intersection(*totals))
+
+
+def _stated(documents: list[Body], kind: str) -> list[set[str]]:
+    """The letters and digits of each field of this type, for each document that has any."""
+    named = (_named(as_objects(document.get("SummaryFields"))) for document in documents)
+    texts = ({found["value"] for name, found in fields if name == kind and found} for fields in named)
+    return [{"".join(filter(str.isalnum, text.casefold())) for text in some} for some in texts if some]
 
 
 def _detected(detection: Body, *, is_price: bool = False) -> Body | None:
@@ -78,7 +119,6 @@ def _queries(blocks: list[Body]) -> Iterator[tuple[Any, Any]]:
     results = {str(block.get("Id")): block for block in blocks if block.get("BlockType") == "QUERY_RESULT"}
     for block in blocks:
         if query := as_object(block.get("Query")):
-            links = [link.get("Ids") for link in as_objects(block.get("Relationships")) if link.get("Type") == "ANSWER"]
-            answers = [_detected(results.get(str(each), {})) for ids in links if isinstance(ids, list) for each in ids]
+            answers = [_detected(results.get(each, {})) for each in _linked(block, "ANSWER")]
             for answer in list(filter(None, answers)) or [{"value": None}]:
                 yield query.get("Alias") or query.get("Text"), answer
