@@ -17,6 +17,7 @@ from fieldscore.core.loading.open_gold import open_gold
 from fieldscore.core.results.result import Result
 from fieldscore.readers import open_files
 from fieldscore.readers.schemas import load_schemas
+from fieldscore.runner.material import is_blank
 from fieldscore.runner.prompts import DEFAULT_TEMPLATE, as_asked, write_prompt
 
 
@@ -32,8 +33,10 @@ def samples(cases: Any, schema: Any, split: str, data_dir: str | None, limit: in
     read = list(read_cases(Located(gold.records.name, rows), gold.schema, options, to_ask=True))
     records = {case.id: record for case, (_, record) in zip(read, rows, strict=True)}
     for case in limit_cases(read, limit):
-        if case.state is None:
-            raise InputError(f'{case.place}: this case has no "state", so the model has nothing to read. Add its text.')
+        if is_blank(case.state):
+            raise InputError(
+                f'{case.place}: its "state" is missing or blank, so there is nothing to read. Add its text.'
+            )
         root = as_asked(case.schema.root)
         renamed = {} if root is case.schema.root else dict(zip(root.fields, case.schema.fields, strict=True))
         yield {

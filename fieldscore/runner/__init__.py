@@ -31,8 +31,6 @@ def run(
 ) -> RunSummary:
     """Ask a model for every case's fields, and append its predictions to `out`. Calling it again resumes.
 
-    The key, if the server needs one, is read from the environment variable OPENAI_API_KEY.
-
     Args:
         cases: Cases with a `state`, or the path of a file of them.
         base_url: The server's address, such as "http://127.0.0.1:8080/v1".

@@ -12,7 +12,7 @@ from fieldscore.core.replies.reasons import CUT_SHORT
 from fieldscore.core.replies.reply_json import find_object
 from fieldscore.readers.originals import DocumentFile
 from fieldscore.runner.answers import plain_answers, weighed_answers
-from fieldscore.runner.material import Images, Material, material_of
+from fieldscore.runner.material import Images, Material, is_blank, material_of
 from fieldscore.runner.merging import Prediction, merge_windows, vote
 from fieldscore.runner.metering import Meter
 from fieldscore.runner.prompts import as_asked, reply_schema, write_parts, write_prompt
@@ -35,10 +35,6 @@ async def together(jobs: Iterable[Coroutine[Any, Any, Value]]) -> list[Value]:
 
 def _document(case: Case) -> str:
     """Its text, or for a file what tells it from any other."""
-    if case.state is None:
-        raise InputError(
-            f'{case.place}: this case has no "state", so the model has nothing to read. Add its text, or --documents.'
-        )
     if "prediction" in case.schema.fields:
         raise InputError(f'{case.place}: a field named "prediction" would hide the answers in the output. Rename it.')
     return f"file {case.state.digest}" if isinstance(case.state, DocumentFile) else Document(case.state).text
@@ -97,8 +93,10 @@ class Inquiry:
         }
 
     async def _window(self, material: Material, window: Window) -> list[Prediction]:
-        """One prediction, or several if the window proves too long for the model's context."""
+        """One prediction, or several if the window proves too long for the model's context. None if it is blank."""
         shown, template = await material.shown(window), self.settings.prompt_template
+        if is_blank(shown):
+            return []
         prompt: Prompt
         if isinstance(shown, str):
             prompt = write_prompt(template, self.root, shown, stated=self.is_stated)

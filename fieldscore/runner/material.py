@@ -2,12 +2,14 @@
 
 import asyncio
 import base64
+import unicodedata
 from typing import Any
 
 from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.values import to_json_type
 from fieldscore.core.base.wording import show
 from fieldscore.core.cases.case import Case
-from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.document import Document, UnreadableError
 from fieldscore.readers.originals import DocumentFile
 from fieldscore.runner.settings import IMAGES, SMALLEST_WINDOW, Settings
 from fieldscore.runner.windows import Window, halves, page_windows, windows
@@ -62,14 +64,40 @@ Material = Text | Images
 async def material_of(case: Case, settings: Settings) -> Material:
     """Raises `UnreadableError`. Files are read off the event loop, so that open requests do not wait for them."""
     if not isinstance(file := case.state, DocumentFile):
-        return Text(Document(case.state))
+        return Text(_unless_blank(case.state, Document(case.state)))
     if settings.send == IMAGES and (pages := await asyncio.to_thread(file.count_images)):
         return Images(file, pages)
-    return Text(await asyncio.to_thread(Document, file))
+    document = await asyncio.to_thread(Document, file)
+    return Text(_unless_blank(document.text, document))
+
+
+def _unless_blank(content: Any, document: Document) -> Document:
+    if is_blank(content):
+        raise UnreadableError("its document is blank, so the model was not asked")
+    return document
+
+
+def is_blank(state: Any) -> bool:
+    """Whether there is nothing to read: only spaces and invisible characters, nulls, or lists and objects of those."""
+    waiting = [state]
+    while waiting:
+        each = to_json_type(waiting.pop())
+        if isinstance(each, dict | list):
+            waiting += each.values() if isinstance(each, dict) else each
+        elif isinstance(each, str):
+            if not all(letter.isspace() or unicodedata.category(letter) in ("Cc", "Cf") for letter in each):
+                return False
+        elif each is not None and each == each:  # An empty cell of a DataFrame is NaN.
+            return False
+    return True
 
 
 def check_material(cases: list[Case], settings: Settings) -> None:
     """Refuse a run in which no case could be shown as the user asked."""
+    if all(case.state is None for case in cases):
+        raise InputError(
+            f'{cases[0].place}: no case has a "state", so the model has nothing to read. Add it, or --documents.'
+        )
     files = [case.state for case in cases if isinstance(case.state, DocumentFile)]
     if not files and settings.send == IMAGES:
         raise InputError("--send images shows the pages of files, but the cases have none. Add --documents FOLDER.")

@@ -16,7 +16,7 @@ from fieldscore.core.replies.vendors import unwrap_response
 from fieldscore.runner.connection import meanings
 from fieldscore.runner.connection.meanings import Action, Diagnosis, Meaning, diagnose, first_choice
 from fieldscore.runner.connection.pacing import Pacer, backoff
-from fieldscore.runner.connection.transport import DISCONNECTED, KEY_VARIABLE, TIMED_OUT, Transport
+from fieldscore.runner.connection.transport import DISCONNECTED, TIMED_OUT, Transport
 from fieldscore.runner.metering import Meter, Usage, count_in
 from fieldscore.runner.redaction import Redactor
 from fieldscore.runner.settings import LOGPROBS, Settings
@@ -57,9 +57,9 @@ class Reply:
 
 class Server:
     def __init__(self, base_url: str, settings: Settings) -> None:
-        self._transport = Transport(base_url, settings.timeout)
+        self._transport = Transport(base_url, settings.timeout, settings.api_key_env)
         self.url, self.settings, self.usage = self._transport.url, settings, Usage()
-        self.redact = Redactor(self._transport.key, settings.extra_body)
+        self.redact = Redactor(self._transport.key.secret, settings.extra_body)
         self._pacer = Pacer(settings.concurrency)
         self._conceded: set[Meaning] = set()
         self._refused_schemas: set[str] = set()
@@ -119,14 +119,17 @@ class Server:
         )
 
     async def _check_not_truncated(self, prompt: Prompt, counted: int, meter: Meter) -> None:
-        """Ollama drops what does not fit without a word. If it did, a longer prompt counts no more tokens."""
+        """Ollama drops what does not fit without a word. If it did, a longer prompt counts no more tokens.
+
+        Of several parts it drops whole ones from the front, so the added part comes first, where it is dropped too.
+        """
 
         async def probe(prompt: Prompt) -> int:
             _, body, _ = await self._exchange(lambda: self._body(prompt, 0, 1), meter)
             return count_in(body, "prompt_tokens")
 
         more = "\n\nBegin now."
-        longer = await probe(prompt + more if isinstance(prompt, str) else [*prompt, {"type": "text", "text": more}])
+        longer = await probe(prompt + more if isinstance(prompt, str) else [{"type": "text", "text": more}, *prompt])
         # The reply's own count may include its thinking, so only a like probe can show that text was dropped.
         if 0 < longer <= counted and longer <= (read := await probe(prompt)):
             raise ContextOverflowError(f"the server read only {read:,} tokens of the prompt")
@@ -222,15 +225,15 @@ class Server:
         return diagnosis.wait
 
     def _in_words(self, diagnosis: Diagnosis) -> str:
-        cause, has_key = self._quote(diagnosis.cause), bool(self._transport.key)
+        cause, key = self._quote(diagnosis.cause), self._transport.key
         return diagnosis.meaning.wording.format(
             status=diagnosis.status,
             cause=_MASKED_KEY.sub("[key]", cause) if diagnosis.meaning is meanings.KEY_REFUSED else cause,
             option=diagnosis.option,
             model=show(self.settings.model),
             timeout=self.settings.timeout,
-            whom="the key" if has_key else "us without a key",
-            key_remedy=f"Check {KEY_VARIABLE}, and that it may use this model." if has_key else f"Set {KEY_VARIABLE}.",
+            whom="the key" if key.secret else "us without a key",
+            key_remedy=key.remedy,
         )
 
     def _quote(self, said: str) -> str:

@@ -40,6 +40,13 @@ class Settings:
     extra_body: Mapping[str, Any] | None = option(
         None, "More parameters for each request, as an object.", _ASKING, metavar="JSON"
     )
+    api_key_env: str | None = option(
+        None,
+        "The environment variable with the server's key. Without it, OPENAI_API_KEY goes only to OpenAI, "
+        "OPENAI_BASE_URL's host or loopback.",
+        _REQUESTS,
+        metavar="NAME",
+    )
     concurrency: int = option(8, "The most requests open at once.", _REQUESTS, takes=int)
     timeout: float = option(600.0, "How long to wait for a reply.", _REQUESTS, takes=float, metavar="SECONDS")
     retries: int = option(4, "Repeats of a request after a passing fault.", _REQUESTS, takes=int)
@@ -64,6 +71,8 @@ class Settings:
             raise InputError("A number of samples is given, but not their method. Add --confidence samples.")
         if self.send not in (TEXT, IMAGES):
             raise InputError(f"send is {show(self.send)}. Give text or images.")
+        if not isinstance(self.api_key_env, str | None):
+            raise InputError("api_key_env is not a text. Give the name of an environment variable.")
         check_template(self.prompt_template)
         _check_whole("samples", self.draws, 2 if self.confidence == SAMPLES else 1)
         _check_whole("max_tokens", self.max_tokens, 1)

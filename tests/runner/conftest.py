@@ -7,7 +7,8 @@ from tests.runner.mock_server import MODEL, MockServer
 
 @pytest.fixture(autouse=True)
 def _no_key_and_short_pauses(monkeypatch):
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(pacing, "FIRST_PAUSE", 0.001)
 
 

@@ -59,7 +59,7 @@ class MockServer(ThreadingHTTPServer):
         self.answer = answer
         self.models = Response(200, {"data": [{"id": MODEL}]})
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.requests, self.authorizations = [], []
+        self.requests, self.authorizations, self.headers = [], [], []
         self.released = threading.Event()  # An answer that waits for this never comes while the test runs.
 
     def __enter__(self):
@@ -94,6 +94,7 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(self.server.answer(request))
 
     def _send(self, response):
+        self.server.headers.append(str(self.headers))
         if response is HANG_UP:
             self.close_connection = True
             return

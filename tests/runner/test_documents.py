@@ -120,3 +120,37 @@ def test_docubenchs_nine_documents_run_and_are_scored(cli, shared, server, out, 
     scores = cli("score", at / "labels", out, *inputs, "--missing", "skip", "--ground", "--json").json
     assert (scores["cases"], scores["exact"]) == (answered, 1)
     assert 0 < scores["ungrounded"] < 0.5
+
+
+def like_ollama(context):
+    """It drops whole parts from the front until the rest fits, and always keeps the last."""
+
+    def tokens(parts):
+        return sum(len(part["text"]) // 4 + 1 if "text" in part else 768 for part in parts)
+
+    def answer(request):
+        parts = prompt_of(request)
+        while len(parts) > 1 and tokens(parts) > context:
+            parts = parts[1:]
+        total = 0 if "Fields:" in parts[0].get("text", "") else 99
+        return completion({"total": total, "due": None}, usage=(tokens(parts), 10), system_fingerprint="fp_ollama")
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("context", "windows"), [(4096, [[0, 4]]), (3100, [[0, 2], [2, 4]]), (1000, [[0, 1], [1, 2], [2, 3], [3, 4]])]
+)
+def test_no_answer_is_kept_for_which_ollama_dropped_the_fields_or_a_page(context, windows, run, server, files, out):
+    write_pdf(files / "invoices-0.pdf", ["Pay 0 euros."] * 4)
+    server.answer = like_ollama(context)
+    run("--documents", files, "--send", "images")
+    (record,) = records(out)
+    assert ([reply["window"] for reply in record["replies"]], record["prediction"]["total"]["value"]) == (windows, 0)
+
+
+def test_a_case_fails_if_ollama_cannot_hold_the_fields_and_one_page(run, server, files, out):
+    write_pdf(files / "invoices-0.pdf", ["Pay 0 euros."])
+    server.answer = like_ollama(800)
+    run("--documents", files, "--send", "images")
+    assert "context is too small" in records(out)[0]["error"]

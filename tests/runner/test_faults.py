@@ -65,7 +65,7 @@ def test_a_case_that_keeps_failing_is_recorded_and_earns_nothing(run, server, ou
 )
 def test_a_reply_that_is_no_answer_fails_its_case(run, server, out, scores, response, reason):
     server.answer = in_turn(response)
-    assert run().status == 0
+    assert run().status == 1
     assert reason in records(out)[0]["error"]
     assert (len(server.requests), scores()["failed"]) == (1, 1)
 

@@ -68,7 +68,7 @@ def test_a_field_named_by_a_hash_is_asked_by_position(run, server, scores):
     name = "56ddde6b9a695914005b9628"
     fields = {"total": "number", name: {"type": "text", "description": "Where?"}}
     server.answer = in_turn(completion({"answer_2": "France", "total": 1}))
-    run(cases=[{"state": "", "fields": fields, "gold": {"total": 1, name: "France"}}])
+    run(cases=[{"state": "In France.", "fields": fields, "gold": {"total": 1, name: "France"}}])
     assert name not in json.dumps(server.requests)
     assert scores()["exact"] == 1
 
@@ -180,11 +180,10 @@ def test_a_malformed_address_never_reaches_the_client(run, server, monkeypatch, 
     assert (ran.status, "base URL" in ran.err, "secret" in ran.err) == (2, True, False)
 
 
-def test_a_case_without_a_document_is_refused_before_any_request(run, server):
-    first, second = invoices(2)
-    ran = run(cases=[first, second | {"state": None}])
+def test_cases_without_any_document_are_refused_before_any_request(run, server):
+    ran = run(cases=[case | {"state": None} for case in invoices(2)])
     assert (ran.status, server.requests) == (2, [])
-    assert 'cases.jsonl:2: this case has no "state"' in ran.err
+    assert 'cases.jsonl:1: no case has a "state"' in ran.err
 
 
 def test_fields_may_be_named_as_a_records_own_keys(run, server, scores):
@@ -195,3 +194,29 @@ def test_fields_may_be_named_as_a_records_own_keys(run, server, scores):
     run(cases=cases)
     assert (scores()["exact"], scores()["failed"]) == (0.5, 0.5)
     assert "Rename it" in run(cases=[cases[0] | {"fields": {"prediction": "text"}, "gold": {}}]).err
+
+
+@pytest.mark.parametrize("flags", [(), ("--json",)])
+def test_the_status_is_1_only_if_every_case_failed(flags, run, server):
+    server.answer = lambda request: completion("I cannot say.")
+    failed = run(*flags, cases=invoices(2))
+    assert failed.status == 1 and "2 of 2 cases failed" in failed.err and "Score them" not in failed.out
+    server.answer = in_turn(completion("I cannot say."))
+    assert run(*flags, cases=invoices(2)).status == 0
+    server.answer = lambda request: completion("I cannot say.")
+    assert run(*flags, cases=invoices(2)).status == 0  # The case that was answered before is part of the run.
+
+
+@pytest.mark.parametrize("state", [None, "", " \n\t", "\ufeff\u200b\0", {}, [], {"pages": ["", None]}], ids=ascii)
+def test_a_blank_document_fails_its_case_and_is_never_sent(state, run, server, out):
+    whole, blank = invoices(2)
+    assert run(cases=[whole, blank | {"state": state}]).status == 0
+    errors = {record["id"]: record.get("error") for record in records(out)}
+    assert len(server.requests) == 1 and errors[whole["id"]] is None and "blank" in errors[blank["id"]]
+    assert run("--json", cases=[whole, blank]).json["failed"] == 0
+
+
+def test_a_blank_stretch_of_a_long_document_is_not_sent(run, server, scores):
+    (case,) = invoices(1)
+    run("--window", 400, cases=[case | {"state": case["state"] + "\n" * 2000}])
+    assert (len(server.requests), scores()["exact"]) == (1, 1)

@@ -19,7 +19,7 @@ from fieldscore.report.plain import plain
 from fieldscore.runner.running import RunSummary, run_cases
 from fieldscore.runner.settings import Settings
 
-_INTERRUPTED = 130
+_ALL_FAILED, _INTERRUPTED = 1, 130
 
 
 @partial(takes_inputs, more=options_of(Settings))
@@ -31,7 +31,7 @@ def run(
     as_json: JsonFlag = False,
     **given: Any,
 ) -> None:
-    """Run a model on cases, with a confidence for each field. A key is read from OPENAI_API_KEY."""
+    """Run a model on cases, with a confidence for each field. Exits with 1 if every case failed."""
     check_outputs([(out, RUN)], [*inputs.files, given["template"]])
     readers = {"template": _read_template, "extra_body": _read_extra_body}
     given |= {name: read(given[name]) for name, read in readers.items() if given[name] is not None}
@@ -45,6 +45,9 @@ def run(
         print_json(asdict(summary))
     else:
         print(_in_words(summary))
+    if summary.failed == summary.cases:
+        raise typer.Exit(_ALL_FAILED)
+    if not as_json:
         command = shlex.join(["typed-extraction", "score", inputs.cases, str(out), *inputs.flags])
         print(plain(f"Score them with: {command}"))
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-import os
+import re
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,11 +13,17 @@ import jiter
 
 from fieldscore.core.base.errors import InputError, require
 from fieldscore.core.base.wording import show
+from fieldscore.runner.connection import keys
 
-KEY_VARIABLE = "OPENAI_API_KEY"
 TIMED_OUT, DISCONNECTED = -1, -2  # In place of a status, when none came.
 _CONNECT_SECONDS, _LISTING_SECONDS = 10.0, 30.0
 _SENDING_SECONDS = 0.001
+_HOST_AND_PORT = re.compile(r"(?:\[[^][]+\]|[^][\\:]+)(?::[0-9]*)?")  # URL parsers disagree about any other form.
+_NEEDED_HEADERS = frozenset(
+    {"host", "connection", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
+    | {"authorization", "cookie"}
+)
+_NO_PROXIES = dict.fromkeys(("http://", "https://", "all://"))
 
 
 @dataclass(frozen=True)
@@ -28,13 +34,21 @@ class Response:
 
 
 class Transport:
-    def __init__(self, base_url: str, timeout: float) -> None:
-        self.url, self.key = _checked_url(base_url), _key()
+    def __init__(self, base_url: str, timeout: float, key_variable: str | None) -> None:
+        self.url = _checked_url(base_url)
+        self.key = keys.key_for(self.url, key_variable)
         self._openai = require("openai", "Running a model")
         limits = self._openai.Timeout(timeout, connect=_CONNECT_SECONDS)
+        secret = self.key.secret or "none"
+        # Stated outright, or the client would prefer one that OPENAI_CUSTOM_HEADERS holds.
+        headers = None if self.key.variable == keys.KEY_VARIABLE else {"Authorization": f"Bearer {secret}"}
+        http = self._openai.DefaultAsyncHttpxClient(
+            event_hooks={"request": [_without_openai_settings]},
+            mounts=_NO_PROXIES if keys.is_loopback(self.url) else None,  # Through a proxy, the key would leave here.
+        )
         # The client's own retries pause only the request that was told to wait, and ignore a long Retry-After.
         self._client = self._openai.AsyncOpenAI(
-            base_url=self.url, api_key=self.key or "none", timeout=limits, max_retries=0
+            base_url=self.url, api_key=secret, default_headers=headers, http_client=http, timeout=limits, max_retries=0
         )
         self._turn_to_read = asyncio.Lock()
 
@@ -62,6 +76,16 @@ class Transport:
         return Response(200, parsed(raw))
 
 
+async def _without_openai_settings(request: Any) -> None:
+    """The client adds an organisation, a project and any headers from the environment. Redirects pass here too.
+
+    The client itself drops the key when it is redirected to another server.
+    """
+    if not keys.is_trusted(str(request.url)):
+        for name in set(request.headers) - _NEEDED_HEADERS:
+            del request.headers[name]
+
+
 def parsed(raw: bytes) -> Any:
     with suppress(ValueError):
         return jiter.from_json(raw)
@@ -76,16 +100,10 @@ def _checked_url(base_url: Any) -> str:
     """Never empty, since the client would then send the documents to its default host."""
     url = base_url.strip() if isinstance(base_url, str) else ""
     if "@" in url or "?" in url:
-        raise InputError(f"The base URL holds a login or a query. Remove it, and put a key in {KEY_VARIABLE}.")
+        raise InputError("The base URL holds a login or a query. Remove it, and give a key with --api-key-env.")
     with suppress(ValueError):
         parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
+        has_host = _HOST_AND_PORT.fullmatch(parts.netloc) and parts.port != 0
+        if parts.scheme in ("http", "https") and has_host and url.isprintable():
             return url.rstrip("/").removesuffix("/chat/completions")
     raise InputError(f"The base URL is {show(base_url)}. Write it like http://127.0.0.1:8080/v1.")
-
-
-def _key() -> str:
-    key = os.environ.get(KEY_VARIABLE, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{KEY_VARIABLE} holds a line break or another character that no key has. Set it again.")
-    return key
