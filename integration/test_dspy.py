@@ -29,6 +29,13 @@ def test_evaluate(signature):
     assert [score for *_, score in outcome.results] == [1, 0.5] and outcome.score == 75
 
 
+def test_an_example_on_which_the_program_raises_earns_0():
+    def program(document):
+        return {"first bill": dspy.Prediction(vendor="Acme", total=12)}[document]
+
+    assert dspy.Evaluate(devset=EXAMPLES, metric=fieldscore.dspy_metric(SCHEMA))(program).score == 50
+
+
 def test_gepa_reflects_on_our_words():
     reflection = DummyLM([{"new_instruction": "Read the total with care."}] * 20)
     gepa = dspy.GEPA(

@@ -23,13 +23,35 @@ def test_evaluate_with_a_local_store(tmp_path):
     assert mlflow.genai.evaluate(data=stored, scorers=scorers).metrics["fieldscore/mean"] == pytest.approx(0.625)
 
 
-def test_mlflow_counts_the_rows_that_it_keeps_from_the_scorer(tmp_path):
+def raises_after_the_first(at):
+    return [GOLD][at]
+
+
+def raises_outside_its_trace(at):
+    return [mlflow.trace(lambda: GOLD)()][at]
+
+
+@pytest.mark.parametrize("predict", [raises_after_the_first, raises_outside_its_trace])
+def test_a_row_that_raised_earns_0_in_the_mean(predict, tmp_path):
+    mlflow.set_tracking_uri(f"sqlite:///{tmp_path / 'mlflow.db'}")
+    rows = [{"inputs": {"at": at}, "expectations": {"expected_response": GOLD}} for at in range(4)]
+    scorers = [fieldscore.mlflow_scorer(SCHEMA)]
+    with mlflow.start_run():  # One run may hold several evaluations.
+        found = [mlflow.genai.evaluate(data=rows[:count], predict_fn=predict, scorers=scorers) for count in (4, 2, 1)]
+    assert [each.metrics["fieldscore/mean"] for each in found] == [0.25, 0.5, 1]
+
+
+def test_a_quality_criterion_is_held_against_the_same_mean(tmp_path):
     mlflow.set_tracking_uri(f"sqlite:///{tmp_path / 'mlflow.db'}")
     rows = [{"inputs": {"at": at}, "expectations": {"expected_response": GOLD}} for at in range(2)]
+    rows.append({"inputs": {"at": 0}, "expectations": {"for_another_scorer": 1}})
     found = mlflow.genai.evaluate(
-        data=rows, predict_fn=lambda at: [GOLD][at], scorers=[fieldscore.mlflow_scorer(SCHEMA)]
+        data=rows,
+        predict_fn=raises_after_the_first,
+        scorers=[fieldscore.mlflow_scorer(SCHEMA)],
+        quality_criteria="fieldscore >= 0.9",
     )
-    assert (found.metrics["fieldscore/mean"], found.metrics["predict_error_count"]) == (1, 1)
+    assert mlflow.get_run(found.run_id).data.metrics["fieldscore/mean"] == 0.5
 
 
 def test_the_rationale_names_the_mistake_and_gold_is_required():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fieldscore.adapters.grading import Grader
+from fieldscore.adapters.open_reasoning import ends_inside_reasoning
 from fieldscore.core.base.errors import InputError, InputWarning, errors_at
 
 
@@ -22,6 +23,16 @@ class _Reward:
             raise InputError('The reward needs a column called "gold". Add it to the dataset, or rename yours.')
         if isinstance(completions, str) or isinstance(gold, str | dict) or len(gold) != len(completions):
             raise InputError("The reward needs one gold for each completion. Give two lists of the same length.")
+        # A chat template is the trainer's, and TRL passes no more of the trainer than this method.
+        trainer = getattr(columns.get("log_metric"), "__self__", None)
+        prompts, token_ids = (
+            [None] * len(gold) if given is None or len(given) != len(gold) else given
+            for given in (prompts, columns.get("completion_ids"))
+        )
+        completions = [
+            None if ends_inside_reasoning(prompt, completion, ids, trainer) else completion
+            for prompt, completion, ids in zip(prompts, completions, token_ids, strict=True)
+        ]
         with warnings.catch_warnings():
             # A policy in training writes odd replies by the thousand, and each would bring its own warning.
             warnings.simplefilter("ignore", InputWarning)

@@ -57,6 +57,39 @@ def test_only_the_model_s_own_message_counts():
     assert earned(messages) == 0
 
 
+MUSING, FINISHED = 'Maybe {"total": 12}? But wait', 'Maybe 13? No.</think>{"total": 12}'
+
+
+@pytest.mark.parametrize(
+    ("prompt", "rewards"),
+    [
+        ("Read this.<｜Assistant｜><think>\n", [0, 1]),
+        ([{"role": "user", "content": "Read this."}, {"role": "assistant", "content": "[THINK]"}], [0, 1]),
+        ("Read this.<think>\n\n</think>\n\n", [1, 1]),
+        ("You may use <think> tags. Read this.", [1, 1]),
+    ],
+)
+def test_reasoning_that_the_prompt_opened_must_be_closed(prompt, rewards):
+    assert fieldscore.reward(SCHEMA)([prompt] * 2, [MUSING, FINISHED], [{"total": 12}] * 2) == rewards
+
+
+def test_the_trainer_s_template_and_tokens_show_reasoning_that_the_messages_hide():
+    class Trainer:
+        def __init__(self):
+            self.processing_class = self
+
+        def apply_chat_template(self, messages, **_):
+            return messages[0]["content"] + "<think>\n"
+
+        def decode(self, ids, **_):
+            return [MUSING, FINISHED][ids[0]]
+
+    prompts, golds = [[{"role": "user", "content": "Read this."}]] * 2, [{"total": 12}] * 2
+    parsed = [[{"role": "assistant", "content": text}] for text in (MUSING, '{"total": 12}')]
+    passed = {"completion_ids": [[0], [1]], "log_metric": Trainer().decode}
+    assert fieldscore.reward(SCHEMA)(prompts, parsed, golds, **passed) == [0, 1]
+
+
 def test_options_and_cases_with_their_own_fields():
     assert earned({"total": "$12"}, {"total": 12}) == 0
     assert earned({"total": "$12"}, {"total": 12}, coerce=True) == 1
