@@ -69,6 +69,8 @@ class Measure:
     def written(self, value: float | None) -> str:
         if value is None or self.format is Format.PERCENT:
             return percent(value)
+        if value == np.inf:
+            return "∞"
         return f"{value:,}" if self.format is Format.COUNT else f"{value:,.{self._digits(value)}f}{self.change_unit}"
 
     def _digits(self, value: float) -> int:

@@ -10,7 +10,7 @@ from ..base.wording import counted, show
 from ..judging.table import Table
 from ..measures.measure import COUNTS, Format, Measure
 from ..measures.worst_case import at_worst
-from ..stats.intervals import Interval, interval_of
+from ..stats.intervals import Interval, interval_of, json_ends
 from .comparison import Comparison, compare, spell_p
 from .differences import WORSE, Difference
 from .gates import Gate
@@ -65,7 +65,7 @@ class GateResults:
 
     def summary(self) -> dict[str, Any]:
         """JSON-native: whether all passed, and what each gate found."""
-        gates = [asdict(gate) | {"interval": gate.interval and list(gate.interval)} for gate in self.gates]
+        gates = [asdict(gate) | {"interval": json_ends(gate.interval)} for gate in self.gates]
         return {"passed": self.passed, "gates": gates, "notes": self.notes, "signature": self.signature}
 
     def __str__(self) -> str:
@@ -149,6 +149,8 @@ def _as_judged(measure: Measure, table: Table, bad_side: str) -> Table:
 
 
 def _against(value: float, limit: float, bad_side: str, subject: str) -> _Finding:
+    if math.isinf(value):
+        return NO_DATA, f"{subject.format('which needs more cases')} is unbounded."
     fails = round(value - limit if bad_side == "above" else limit - value, _DIGITS) > 0
     verb = f"is {bad_side}" if fails else "is at most" if bad_side == "above" else "is at least"
     return FAILED if fails else PASSED, f"{subject.format(_beside(value, limit))} {verb} {limit:.12g}."

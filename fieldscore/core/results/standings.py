@@ -11,7 +11,7 @@ from ..base.errors import InputError
 from ..base.rates import read_rate
 from ..measures.accuracy import HEADLINE
 from ..measures.worst_case import at_worst
-from ..stats.intervals import check_level_and_seed
+from ..stats.intervals import check_level_and_seed, json_ends
 from ..stats.multiple_tests import holm_factors
 from .comparison import Comparison, carriers_note, check_comparable, failure_note
 from .differences import BETTER, WORSE
@@ -119,7 +119,7 @@ class Standings:
             "beats": self.beats(name),
             "on_frontier": name in self.frontier,
             "summary": result.summary(),
-            "intervals": {measure: interval and list(interval) for measure, interval in intervals.items()},
+            "intervals": {measure: json_ends(interval) for measure, interval in intervals.items()},
         }
 
     def __repr__(self) -> str:

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..base.errors import InputError, require
 from ..base.wording import show
+from ..judging.evidence import Codes, Floats
 from ..judging.table import Table
 from ..measures.measure import Measure
 from .jackknife import Spread, left_out, spread_of_rate, strata_of
-from .sums import share_above, sums_of
+from .sums import sums_of
 
 Interval = tuple[float, float]
 
@@ -34,12 +35,32 @@ def interval_of(measure: Measure, table: Table, level: float) -> Interval | None
         return interval_around(estimate, spread_of_rate(sums_of(measure, table), strata), level, measure.range)
     if measure.quantile_of:
         share, values = measure.quantile_of[0], measure.quantile_of[1](table)
-        shares = interval_around(1 - share, spread_of_rate(share_above(values, estimate, table)), level)
-        high, low = np.nanquantile(values, np.subtract(1, shares)).tolist()
-        return low, high
+        known = ~np.isnan(values)
+        low, high = _order_statistics(values[known], table.document[known], share, level)
+        return min(estimate, max(low, measure.range[0])), max(estimate, min(high, measure.range[1]))
     found = left_out(measure, table)
     low, high = interval_around(estimate, found.spread, level, measure.range)
     return max(round(low - found.noise, DIGITS), measure.range[0]) if found.noise else low, high
+
+
+def json_ends(interval: Interval | None) -> list[float | None] | None:
+    """JSON has no infinity, so an end without a bound is null."""
+    return None if interval is None else [end if math.isfinite(end) else None for end in interval]
+
+
+def _order_statistics(values: Floats, document: Codes, share: float, level: float) -> Interval:
+    """The distribution-free interval of a quantile (Thompson, 1936). An end that no value can bound is infinite.
+
+    The number of values below the true quantile is binomial. Values of one document may all be alike, so together they
+    count as one trial, by Kish's effective sample size.
+    """
+    trials = len(values) ** 2 // int((np.bincount(document) ** 2).sum())
+    at_most = require("scipy.special", "Computing intervals").bdtr(np.arange(trials + 1), trials, share)
+    tail = (1 - level) / 2
+    ranks = np.searchsorted(at_most, tail, "right"), np.searchsorted(at_most, 1 - tail) + 1
+    ordered = np.concatenate(([-math.inf], np.sort(values), [math.inf]))
+    low, high = (float(ordered[min(math.ceil(rank * len(values) / trials), len(values) + 1)]) for rank in ranks)
+    return low, high
 
 
 def interval_around(estimate: float, spread: Spread, level: float, bounds: Interval = (0.0, 1.0)) -> Interval:

@@ -65,7 +65,7 @@ def distinct(codes: Codes) -> tuple[Codes, Codes]:
 
 
 def share_above(values: Floats, limit: float, table: Table) -> Sums:
-    """The rate of values above a limit. A quantile's statistics are those of this rate (Woodruff, 1952)."""
+    """The rate of values above a limit. Two systems' quantiles are compared by this rate."""
     return Sums.of(table.document, values > limit, ~np.isnan(values))
 
 

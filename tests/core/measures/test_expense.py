@@ -14,7 +14,10 @@ def records(details, total=5):
 
 
 def cases(count):
-    return [{"id": str(at), "fields": {"total": "number"}, "gold": {"total": 5}} for at in range(count)]
+    return [
+        {"id": str(at), "state": f"Bill {at}", "fields": {"total": "number"}, "gold": {"total": 5}}
+        for at in range(count)
+    ]
 
 
 def scored(details):
@@ -31,12 +34,6 @@ def test_each_spelling_is_read_and_a_failed_case_counts():
 
 def test_a_field_called_cost_is_no_cost():
     assert fieldscore.score([{"cost": 5}], [{"cost": 5}], {"cost": "number"})["cost_per_1000"] is None
-
-
-def test_the_median_s_interval_is_near_scipy_s():
-    seconds = np.random.default_rng(0).lognormal(1, 0.8, 200)
-    found = scored([{"seconds": each} for each in seconds]).interval("latency_median")
-    assert found == pytest.approx(tuple(stats.quantile_test(seconds).confidence_interval()), rel=0.03)
 
 
 def test_a_slower_and_dearer_system_is_worse_and_fails_its_gates():
@@ -67,3 +64,42 @@ def test_docubench_s_cost_and_time(shared):
     given = [json.loads(path.read_bytes()) for path in (folder / "results/docupipe_high").iterdir()]
     assert result["cost_per_1000"] == pytest.approx(1000 * np.mean([each["cost"] for each in given]))
     assert result["latency_median"] == pytest.approx(np.median([each["time_sec"] for each in given]))
+
+
+@pytest.mark.parametrize("count", [1, 5, 6, 20, 71, 72, 200])
+@pytest.mark.parametrize(("name", "share"), [("latency_median", 0.5), ("latency_p95", 0.95)])
+def test_a_latency_s_interval_is_scipy_s_and_unbounded_where_that_has_no_end(name, share, count):
+    seconds = np.random.default_rng(count).lognormal(1, 0.8, count)
+    low, high = stats.quantile_test(seconds, p=share).confidence_interval()
+    expected = np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=np.inf)
+    assert scored([{"seconds": each} for each in seconds]).interval(name) == expected
+
+
+@pytest.mark.parametrize("count", [20, 80])
+def test_the_95th_percentile_s_interval_covers(count):
+    draws, truth = np.random.default_rng(0).lognormal(size=(200, count)), stats.lognorm.ppf(0.95, 1)
+    found = (scored([{"seconds": each} for each in seconds]).interval("latency_p95") for seconds in draws)
+    assert np.mean([low <= truth <= high for low, high in found]) >= 0.95
+
+
+def test_cases_of_one_document_count_as_one_latency():
+    seconds = np.random.default_rng(0).lognormal(size=20)
+    copies = [case | {"tags": {"file": str(at // 5)}} for at, case in enumerate(cases(100))]
+    result = fieldscore.score(records([{"seconds": each} for each in seconds.repeat(5)]), copies, cluster="file")
+    once = scored([{"seconds": each} for each in seconds])
+    assert result.intervals(["latency_median", "latency_p95"]) == once.intervals(["latency_median", "latency_p95"])
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_every_view_shows_an_unbounded_end(count, cli, jsonl, save, tmp_path):
+    gold, details = jsonl("cases.jsonl", cases(count)), [{"seconds": at + 1, "cost": 1} for at in range(count)]
+    run, other = (jsonl(name, records(details)) for name in ("a.jsonl", "b.jsonl"))
+    assert cli("score", gold, run, "--intervals", "--json").json["intervals"]["latency_p95"][1] is None
+    assert cli("compare", gold, run, other, "--json").json["systems"][0]["intervals"]["latency_p95"][1] is None
+    assert " s to ∞" in cli("score", gold, run, "--intervals", "--report", tmp_path / "r.html").out
+    assert " s to ∞" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    check = "check", gold, run, "--gates", save("gates.yaml", "latency_p95: {max: 1000, bound: interval}")
+    checked = cli(*check, "--json", "--markdown", tmp_path / "g.md", "--junit", tmp_path / "g.xml")
+    (gate,) = checked.json["gates"]
+    assert (checked.status, gate["status"], gate["interval"][1]) == (1, "no data", None)
+    assert "which needs more cases, is unbounded" in " ".join(cli(*check).out.split())
