@@ -1,10 +1,12 @@
 """The entry point: runs one subcommand and turns bad input into a message and exit status 2."""
 
+import errno
 import importlib
 import io
 import pkgutil
 import sys
 import warnings
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -12,11 +14,12 @@ import typer
 from fieldscore import __version__
 from fieldscore.cli import commands
 from fieldscore.cli.output import tell
-from fieldscore.cli.process import tune_for_one_command
+from fieldscore.cli.process import clean_up_when_terminated, give_up_writing, tune_for_one_command
 from fieldscore.core.base.errors import InputError, InputWarning
 
 COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
 BAD_INPUT = 2
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _print_version(wanted: bool) -> None:
@@ -41,8 +44,10 @@ def build_app(names: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Always ends in `SystemExit`."""
+    is_own_process = arguments is None
     if arguments is None:
         arguments = sys.argv[1:]
+        clean_up_when_terminated()
         if arguments[:1] not in (["run"], ["route"], ["audit"]):  # These stream, and must free what they have used.
             tune_for_one_command()
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -53,11 +58,30 @@ def main(arguments: list[str] | None = None) -> None:
         warnings.simplefilter("default", InputWarning)
         warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
         try:
-            app(arguments, prog_name="typed-extraction")
+            _run(app, arguments)
         except InputError as error:
             tell(f"error: {error}")
         except MemoryError:
             tell("error: there is not enough memory for this input. Split it, or allow more memory.")
         except OSError as error:
-            tell(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}")
+            if is_own_process:
+                give_up_writing()
+            tell(f"error: {_in_words(error)}")
     sys.exit(BAD_INPUT)
+
+
+def _run(app: typer.Typer, arguments: list[str]) -> None:
+    try:
+        app(arguments, prog_name="typed-extraction")
+    except SystemExit:
+        with suppress(BrokenPipeError):
+            sys.stdout.flush()  # Left until Python ends, a failure would be a traceback.
+        raise
+
+
+def _in_words(error: OSError) -> str:
+    if error.errno not in _NO_ROOM:
+        return f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    # Every file that we write is named in its errors.
+    place = error.filename or "standard output, or a temporary file"
+    return f"{place}: cannot write this ({error.strerror}). Make room for it, and in the temporary folder (TMPDIR)."

@@ -9,7 +9,8 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError, require
 from fieldscore.core.base.wording import counted, listed, show
-from fieldscore.files import replacing
+from fieldscore.files import naming_errors, replacing
+from fieldscore.partial_files import clear_abandoned
 from fieldscore.readers import reads_json_lines
 from fieldscore.runner.metering import Usage
 from fieldscore.runner.settings import FORMAT, upgraded
@@ -92,7 +93,7 @@ class Journal:
         else:
             if self._needs_mending:
                 self.mend()
-            with self.path.open("ab") as file:
+            with naming_errors(self.path), self.path.open("ab") as file:
                 file.write(line)
         if time.monotonic() >= self._next_rewrite:
             self.flush()
@@ -130,6 +131,7 @@ def locked(path: Path) -> Iterator[None]:
     filelock = require("filelock", "Running a model")
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
+    clear_abandoned(target.parent)
     marker = target.with_name(f".{target.name}.lock")
     try:
         lock = filelock.FileLock(marker).acquire(timeout=0)
