@@ -180,6 +180,36 @@ def test_no_wrong_answer_is_forgiven(load, name):
     )
 
 
+def with_a_digit_changed(text):
+    """Once for each of its first, middle and last digits."""
+    places = [found.start() for found in re.finditer("[0-9]", text)]
+    for at in {places[0], places[len(places) // 2], places[-1]} if places else ():
+        yield f"{text[:at]}{(int(text[at]) + 1) % 10}{text[at + 1 :]}"
+
+
+@pytest.mark.parametrize(("name", "passages"), [("tatqa", 90), ("cuad", 1000), ("squad2", 10)])
+def test_a_passage_with_a_digit_changed_is_wrong(load, name, passages):
+    cases, answers = [], []
+    for case in load(name):
+        for _, field, value, _ in leaves(case["fields"], case["gold"], False):
+            for text in value if isinstance(value, list) else [value]:
+                wrap = (lambda each: [each]) if isinstance(value, list) else str
+                for wrong in with_a_digit_changed(text) if len(str(text).split()) > SHORT else ():
+                    cases.append({"fields": {"f": field}, "gold": {"f": wrap(text)}})
+                    answers.append({"f": wrap(wrong)})
+    assert len(cases) > passages and fieldscore.score(answers, cases)["exact"] == 0
+
+
+def test_a_clause_may_start_and_end_elsewhere_whatever_figures_stand_there(load):
+    cases, answers = [], []
+    for case in load("cuad"):
+        for name, field, value, _ in leaves(case["fields"], case["gold"], False):
+            if name not in OTHER_THAN_CLAUSES and len(words := value[0].split()) > 3 * SHORT:
+                cases.append({"fields": {"f": field}, "gold": {"f": value[:1]}})
+                answers.append({"f": [" ".join([*words[3:], "12.4 Notices."])]})
+    assert len(cases) > 500 and fieldscore.score(answers, cases)["exact"] == 1
+
+
 def test_the_options_of_all_need_no_library_that_the_hubs_metric_lacks(load, monkeypatch):
     cases = [case for member in families.members("all") for case in load(member.name)[:30]]
     substitution.cache_clear()

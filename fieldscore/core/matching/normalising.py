@@ -18,8 +18,8 @@ _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "₀₁₂₃₄₅₆�
 _SMALL_DIGITS = re.compile(f"([{_RAISED}]+⁄[{_LOWERED}]+|[¼-¾⅐-⅞①-⒛㉑-㉟㊱-㊿])|([{_RAISED}]+)|[{_LOWERED}]+")
 _CLOSING_MARKS = ".,;: 。、؛۔।॥։።។"
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese part no words with spaces, so each character counts as one.
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_TOKEN = re.compile(f"[{_UNSPACED}]|[^\\s{_UNSPACED}]+")
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_TOKEN = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 # A capital does not say which of these it stands for: Turkish I is ı, and Greek capitals drop their accents.
 _SHARING_A_CAPITAL = dict(zip("ıάέήίόύώΐΰ", "iαεηιουωϊϋ", strict=True))
 _AS_CAPITALS_SHOW = str.maketrans(_SHARING_A_CAPITAL)

@@ -1,4 +1,4 @@
-"""The benchmark's rule for the texts of a list: two match if they share half of their words."""
+"""The benchmark's rule for the texts of a list: two match if they share half of their words and their figures agree."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .assignment import first_fit, maximise
+from .figures import digits, figures_agree
 from .matcher import Matcher
 from .rules import Rules
 from .verdicts import ITEMS_MATCH, ITEMS_OVERLAP, Verdict
@@ -28,14 +29,17 @@ class OverlappingWords(Matcher):
         self.rules, self.token_set = rules, rules.overlap_tokens
 
     def same(self, gold: str, answer: str) -> bool:
-        return overlap(self.token_set(gold), self.token_set(answer))
+        return overlap(self.token_set(gold), self.token_set(answer)) and self._agree(gold, answer)
+
+    def _agree(self, gold: str, answer: str) -> bool:
+        return self.rules.forgives_figures or figures_agree(gold, answer)
 
     def table(self, golds: Sequence[str], answers: Sequence[str]) -> NDArray[np.bool_]:
         (rows, row_of), (columns, column_of) = self._distinct(golds), self._distinct(answers)
-        search = _OverlapSearch(_TokenSets(columns, self.token_set), _TokenSets(rows, self.token_set))
-        matches, every = np.zeros((len(rows), len(columns)), bool), set(range(len(columns)))
-        for row in range(len(rows)):
-            matches[row, list(search.neighbours(row, every))] = True
+        search = _OverlapSearch(_TokenSets(rows, self.token_set), _TokenSets(columns, self.token_set), self._agree)
+        matches, every = np.zeros((len(rows), len(columns)), bool), set(range(len(rows)))
+        for column in range(len(columns)):
+            matches[list(search.neighbours(column, every)), column] = True
         return matches[np.ix_(row_of, column_of)]
 
     def pair_off(self, golds: Sequence[str], answers: Sequence[str]) -> tuple[int, Verdict]:
@@ -48,11 +52,11 @@ class OverlappingWords(Matcher):
         if spare_golds and spare_answers:
             unmatched = spare_answers
             if len(spare_golds) > _SCAN_UP_TO:
-                position = {frozenset(gold_sets[at]): at for at in spare_golds}
-                respelt, unmatched = _pair_equal(position, ((at, frozenset(answer_sets[at])) for at in spare_answers))
+                position = {gold_sets.key(at): at for at in spare_golds}
+                respelt, unmatched = _pair_equal(position, ((at, answer_sets.key(at)) for at in spare_answers))
                 partner |= respelt
             free = set(spare_golds).difference(partner)
-            maximise(partner, free, unmatched, _OverlapSearch(gold_sets, answer_sets).neighbours)
+            maximise(partner, free, unmatched, _OverlapSearch(gold_sets, answer_sets, self._agree).neighbours)
         equal = (
             len(partner) == len(golds) == len(answers)
             and sum(len(gold_sets[at]) for at in spare_golds) == sum(len(answer_sets[at]) for at in spare_answers)
@@ -85,16 +89,20 @@ class _TokenSets(dict[int, set[str]]):
         tokens = self[at] = self.token_set(self.texts[at])
         return tokens
 
+    def key(self, at: int) -> tuple[frozenset[str], str]:
+        """Two texts with one key match."""
+        return frozenset(self[at]), digits(self.texts[at])
+
 
 class _OverlapSearch:
-    def __init__(self, gold: _TokenSets, answer: _TokenSets) -> None:
-        self.gold, self.answer = gold, answer
+    def __init__(self, gold: _TokenSets, answer: _TokenSets, agree: Callable[[str, str], bool]) -> None:
+        self.gold, self.answer, self.agree = gold, answer, agree
         self.holders: defaultdict[str, list[int]] = defaultdict(list)
 
     def neighbours(self, item: int, among: set[int]) -> Iterator[int]:
         tokens, gold = self.answer[item], self.gold
         for at in among if len(among) <= _SCAN_UP_TO else self._candidates(tokens) & among:
-            if overlap(tokens, gold[at]):
+            if overlap(tokens, gold[at]) and self.agree(gold.texts[at], self.answer.texts[item]):
                 yield at
 
     def _candidates(self, tokens: set[str]) -> set[int]:

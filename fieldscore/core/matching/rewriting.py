@@ -58,10 +58,13 @@ class SameText(KeyMatcher):
 
 
 class Rewritten(KeyMatcher):
-    """Another matcher, after some steps. Long tables repeat their values, so each is rewritten once."""
+    """Another matcher, after some steps. Long tables repeat their values, so each is rewritten once.
 
-    def __init__(self, inner: KeyMatcher, steps: Sequence[Step]) -> None:
-        self.inner, self.steps = inner, steps
+    If the steps remove spaces, words are counted after `word_steps` instead, which keep them.
+    """
+
+    def __init__(self, inner: KeyMatcher, steps: Sequence[Step], word_steps: Sequence[Step] | None = None) -> None:
+        self.inner, self.steps, self.word_steps = inner, steps, word_steps
         self._known: dict[str, tuple[str, Hashable]] = {}
 
     def _read(self, value: str) -> tuple[str, Hashable]:
@@ -75,6 +78,9 @@ class Rewritten(KeyMatcher):
     def text(self, value: str) -> str:
         return self._read(value)[0]
 
+    def words(self, value: str) -> str:
+        return self.text(value) if self.word_steps is None else rewritten(value, self.word_steps)
+
     def key(self, value: Any) -> Hashable:
         return self._read(value)[1]
 
@@ -82,7 +88,8 @@ class Rewritten(KeyMatcher):
         if gold == answer:
             return EQUAL
         if not self.same(gold, answer):
-            return self.inner.judge(self.text(gold), self.text(answer))
+            by_words = self.inner.judge(self.words(gold), self.words(answer))
+            return DIFFERENT if by_words.outcome == CORRECT else by_words
         gold, answer, verdict = single_spaced(gold), single_spaced(answer), EQUAL_NORMALISED
         for option, step in self.steps:
             if self.inner.key(gold) == self.inner.key(answer):

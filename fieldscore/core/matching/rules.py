@@ -23,6 +23,7 @@ class Rules:
 
     # The published scorer's ways, kept so that its numbers reproduce.
     pairs_greedily: bool = False  # Each item of an answer takes the first free gold item that it matches.
+    forgives_figures: bool = False  # Items that share half their words match even if a figure differs.
     ranks_ties_in_order: bool = False
     has_inexact_bins: bool = False  # A confidence of 0.3, 0.6 or 0.7 falls in the bin below.
     needs_every_score: bool = False  # One field with no confidence voids them all.
@@ -41,6 +42,7 @@ PUBLISHED = replace(
     tokens=partial(squad_tokens, compose=False),
     overlap_tokens=partial(squad_token_set, compose=False),
     pairs_greedily=True,
+    forgives_figures=True,
     ranks_ties_in_order=True,
     has_inexact_bins=True,
     needs_every_score=True,

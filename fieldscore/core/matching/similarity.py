@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from ..base.errors import InputError, require
 from ..base.wording import clip, show
+from .figures import figures_agree
 from .matcher import Matcher
 from .rewriting import Rewritten, items_match_by
-from .verdicts import CORRECT, EQUAL, WRONG, Verdict
+from .verdicts import CORRECT, EQUAL, WRONG, Verdict, figure_differs
 
 # Of how many words are shared, and how many the two texts have between them.
 _OF_WORDS: dict[str, Callable[[Any, Any], Any]] = {
@@ -33,17 +34,20 @@ def _graded(option: str, score: float, threshold: float, is_right: bool, partial
 
 
 class Similar(Matcher):
-    """ANLS keeps its own definition: a score must exceed the threshold, and is the partial credit only if it does."""
+    """Texts that are alike enough. Those that are compared by their words must also agree in their figures.
+
+    ANLS keeps its own definition: a score must exceed the threshold, and is the partial credit only if it does.
+    """
 
     def __init__(self, equal: Rewritten, name: str, threshold: float, tokens: Callable[[str], list[str]]) -> None:
         self.equal, self.name, self.threshold = equal, name, threshold
         self._least = min(1.0, threshold + (_NOISE if name == "anls" else -_NOISE))
         self._score: Any = None
-        form: Callable[[str], Any] = str.lower
+        form: Callable[[str], Any] = lambda value: equal.text(value).lower()  # noqa: E731
         if name in _OF_WORDS:
             self._score = lambda gold, answer: _OF_WORDS[name](len(gold & answer), len(gold) + len(answer))
-            form = lambda text: _words(tokens(text), are_distinct=name == "jaccard")  # noqa: E731
-        self._form = lru_cache(maxsize=1 << 14)(lambda value: form(equal.text(value)))
+            form = lambda value: _words(tokens(equal.words(value)), are_distinct=name == "jaccard")  # noqa: E731
+        self._form = lru_cache(maxsize=1 << 14)(form)
         if self._score is None:
             distances = require("rapidfuzz.distance", f"The similarity {name}")
             self._score = getattr(distances, _OF_LETTERS[name]).normalized_similarity
@@ -52,12 +56,19 @@ class Similar(Matcher):
         return 1.0 if self.equal.same(gold, answer) else self._score(self._form(gold), self._form(answer))
 
     def same(self, gold: str, answer: str) -> bool:
-        return self.score(gold, answer) >= self._least
+        return self.score(gold, answer) >= self._least and self._figures_agree(gold, answer)
+
+    def _figures_agree(self, gold: str, answer: str) -> bool:
+        if self.name not in _OF_WORDS or self.equal.same(gold, answer):
+            return True
+        return figures_agree(self.equal.words(gold), self.equal.words(answer))
 
     def judge(self, gold: str, answer: str) -> Verdict:
         if self.equal.same(gold, answer):
             return self.equal.judge(gold, answer)
         is_right = (score := self.score(gold, answer)) >= self._least
+        if is_right and not self._figures_agree(gold, answer):
+            return figure_differs(score)
         partial = score * is_right if self.name == "anls" else 1.0 if is_right else score
         return _graded(f"similarity: {self.name}", score, self.threshold, is_right, partial)
 
@@ -67,6 +78,9 @@ class Similar(Matcher):
         if self.name in _OF_WORDS:
             both = np.add.outer(*(np.array(list(map(len, side)), np.int32) for side in (ours, theirs)))
             scores = _OF_WORDS[self.name](_shared(ours, theirs), both.clip(1))
+            for row, column in np.argwhere(scores >= self._least).tolist():
+                if not self._figures_agree(rows[row], columns[column]):
+                    scores[row, column] = 0
         else:
             cdist = require("rapidfuzz.process", "A similarity").cdist
             scores = cdist(ours, theirs, scorer=self._score, dtype=np.float64)

@@ -54,6 +54,11 @@ def words_differ(shared: int, in_gold: int, in_answer: int) -> Verdict:
 
 
 @lru_cache(maxsize=4096)
+def figure_differs(similarity: float) -> Verdict:
+    return Verdict(WRONG, similarity, "the words are alike enough, but a figure differs")
+
+
+@lru_cache(maxsize=4096)
 def items_differ(matched: int, in_gold: int, in_answer: int, unreadable: int) -> Verdict:
     """Partial is item F1. An item of the wrong type matches nothing, and makes the answer a format problem."""
     reason = f"items matched: {matched}, of {in_gold} in the gold and {in_answer} in the answer"

@@ -197,7 +197,7 @@ def test_overlapping_texts_match_as_scipy_matches_them(length, vocabulary):
             [frozenset(draw.sample(range(vocabulary), draw.randint(0, 5))) for _ in range(length)] for _ in "ga"
         )
         edges = np.array([[x == y or len(x & y) / len(x | y) >= 0.5 for y in answer] for x in gold])
-        texts = ([" ".join(map(str, sorted(words))) for words in side] for side in (gold, answer))
+        texts = ([" ".join("w" + "x" * word for word in sorted(words)) for words in side] for side in (gold, answer))
         assert OverlappingWords(BENCHMARK).pair_off(*texts)[0] == most_pairs(edges)
 
 

@@ -78,7 +78,11 @@ def text_matcher(
     inner = SameText() if similarity in ("exact", "anls") else usual
     if not (steps := text_steps(path, options, inner, readers)) and similarity not in GRADED:
         return inner
-    equal = Rewritten(inner, steps)
+    word_steps = None
+    if "spaces" in (ignored := options.get("ignore", ())):
+        with_spaces = {**options, "ignore": [name for name in ignored if name != "spaces"]}
+        word_steps = text_steps(path, with_spaces, inner, readers)
+    equal = Rewritten(inner, steps, word_steps)
     if similarity not in GRADED:
         return equal
     return Similar(equal, similarity, options.get("threshold", ANLS_THRESHOLD), rules.tokens)
