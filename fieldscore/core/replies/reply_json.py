@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from ..base.json_text import TOO_MANY_PARTS, has_too_many_parts, parse_json
@@ -11,9 +12,8 @@ from ..base.values import spelling, to_json_type
 from ..base.wording import listed, show
 from ..fields.containers import OTHER_KEYS
 from .calls import ToolCalls, arguments_of
-from .cues import withdraws
 from .reasons import CUT_SHORT, NO_OBJECT, OTHER_FIELDS, Mendable, Reading, mendable, mended, other_fields
-from .scanning import JSON_TOKEN, Found, Standing, scan
+from .scanning import JSON_TOKEN, Found, Layout, scan
 
 __all__ = ["CUT_SHORT", "JSON_TOKEN", "find_object", "lacks_every_field", "read_calls", "read_reply"]
 
@@ -71,7 +71,7 @@ def read_calls(calls: ToolCalls, declared: Collection[str]) -> Reading:
         each for each in readings if each and (isinstance(each, Mendable) or not _is_about_something_else(each))
     ]
     if relevant:
-        return _merged(relevant, "tool calls")
+        return _merged(relevant)
     beside = find_object(calls.text, declared)
     return readings[-1] if beside == NO_OBJECT else beside
 
@@ -137,63 +137,56 @@ def _fields_among(keys: Iterable[Any], declared: Collection[str] | None) -> set[
 
 
 def _chosen(text: str, found: list[Found], declared: Collection[str] | None) -> Reading:
-    """Each object in turn replaces the answer so far, adds to it, is a remark on it, or puts it in doubt."""
-    best, is_unclear = found[0], False
-    previous_end = best.end
-    for each in found[1:]:
-        between, previous_end = text[previous_end : each.start], each.end
-        old, new = _fields_among(best.keys, declared), _fields_among(each.keys, declared)
-        are_read = isinstance(best.value, dict) and isinstance(each.value, dict)
-        is_withdrawn = withdraws(between) and each.standing > Standing.SAMPLE
-        covers = new >= {key for key in old if not are_read or best.value.get(key) is not None}
-        if are_read and each.value.items() <= best.value.items() and not is_withdrawn:
-            continue
-        is_peer = each.standing >= min(best.standing, Standing.PROSE) > Standing.SAMPLE
-        if are_read and is_peer and _NO_WORDS.fullmatch(between):
-            merged = _merged([best.value, each.value], "objects")
-            is_unclear = isinstance(merged, str)
-            best = best if is_unclear else Found(merged, list(merged), best.start, each.end, best.standing)
-        elif is_withdrawn or each.standing > best.standing:
-            # A correction of one field in several is not the whole answer.
-            is_a_fresh_start = best.standing <= Standing.ASIDE and each.standing > Standing.PROSE
-            best, is_unclear = each, not covers and 2 * len(new) <= len(old) and not is_a_fresh_start
-        elif _is_outranked(each, best):
-            continue
-        elif covers and _goes_on_from(each, best):
-            best, is_unclear = each, False
-        elif covers or each.standing == best.standing or 2 * len(new) > len(old):
-            is_unclear = True
-    return _UNCLEAR if is_unclear else best.value
+    """The answer that the objects agree on, once their layout has ruled some out. No word of the prose has a say."""
+    found = [each for each in found if not each.is_aside] or found
+    if any(each.layout is Layout.SET_APART for each in found):
+        # What follows a colon may be a correction or an example, so it neither wins nor yields.
+        found = [each for each in found if each.layout is not Layout.INLINE]
+    *earlier, last = found
+    if isinstance(last.value, dict):
+        fields = _fields_among(last.keys, declared)
+        # A template, or broken JSON, that is then written out in full.
+        earlier = [
+            each
+            for each in earlier
+            if isinstance(mended(each.value), dict) or not _fields_among(each.keys, declared) <= fields
+        ]
+    found = [*earlier, last]
+    are_parts = all(_NO_WORDS.fullmatch(text, one.end, other.start) for one, other in pairwise(found))
+    return _agreed([each.value for each in found], are_parts) if earlier else last.value
 
 
-def _is_outranked(later: Found, best: Found) -> bool:
-    return later.standing < best.standing and (later.standing < Standing.PROSE or best.standing is Standing.LABELLED)
+def _agreed(readings: list[Any], are_parts: bool) -> Reading:
+    """The object that holds all the others. With no words between them, they may each give other fields."""
+    if not all(isinstance(each, dict) for each in readings):
+        whole = list(map(mended, readings))
+        if (reason := next((each for each in whole if isinstance(each, str)), None)) is not None:
+            return reason
+        agreed = _agreed(whole, are_parts)
+        if isinstance(agreed, str) or agreed in readings:
+            return agreed
+        return mendable(next(each for each in readings if isinstance(each, str)), lambda: agreed)
+    together = {key: value for each in readings for key, value in each.items()}
+    agree = all(each.items() <= together.items() for each in readings)
+    return together if agree and (are_parts or together in readings) else _UNCLEAR
 
 
-def _goes_on_from(later: Found, best: Found) -> bool:
-    """Reasoning reaches its conclusion, broken JSON is written again, or more fields are filled in."""
-    if not isinstance(best.value, dict):
-        return later.standing == best.standing
-    given = later.value if isinstance(later.value, dict) else {}
-    return best.standing is Standing.ASIDE or all(each in (None, given.get(key)) for key, each in best.value.items())
-
-
-def _merged(readings: list[Reading], what: str) -> Reading:
-    """Parts of one answer, unless they disagree."""
+def _merged(readings: list[Reading]) -> Reading:
+    """Tool calls as parts of one answer, unless they disagree."""
     merged: dict[Any, Any] = {}
     for reading in readings:
         if isinstance(reading, Mendable):
-            return mendable(reading, partial(_merged_once_mended, readings, what))
+            return mendable(reading, partial(_merged_once_mended, readings))
         if isinstance(reading, str):
             return reading
         for key, value in reading.items():
             if merged.get(key) is None:
                 merged[key] = value
             elif value is not None and value != merged[key]:
-                return f"the reply's {what} give different values for {show(key)}"
+                return f"the reply's tool calls give different values for {show(key)}"
     return merged
 
 
-def _merged_once_mended(readings: list[Reading], what: str) -> Reading:
+def _merged_once_mended(readings: list[Reading]) -> Reading:
     whole = list(map(mended, readings))
-    return _merged([each for each in whole if not _is_about_something_else(each)] or whole, what)
+    return _merged([each for each in whole if not _is_about_something_else(each)] or whole)

@@ -1,15 +1,14 @@
-"""The objects in a reply's text, outside its reasoning, each with how it was presented."""
+"""The objects in a reply's text, outside its reasoning, each with how it is laid out."""
 
 import json
 import re
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any
 
 from ..base.json_text import parse_json
 from ..base.limits import MAX_NESTING
 from . import reasoning
-from .cues import introduces_example
 from .mending import mend
 from .reasons import CUT_SHORT, NO_OBJECT, Reading, mendable
 
@@ -17,11 +16,12 @@ JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]]|,(?=\s*+[}\]])', re.DOT
 # A brace that sets out to be an object, well formed or not, unlike the one in "{name}". An array of them counts too.
 _OPENING = r"""(?:\[\s*+)?\{\s*+(?:["'“‘}/#]|\\"|[\w\\]++\s*+:|\Z)"""
 _HEADING = r"^[ #*]{{0,8}}+(?:{})(?:\**+:|[ *]*+$)"
-_ANSWER = _HEADING.format("(?:final )?answer|final (?:output|response|json)") + "|<(?:final_)?answer>"
+_FINAL = _HEADING.format("final (?:answer|output|response|json)") + "|<(?:final_)?answer>"
 _ASIDE = _HEADING.format(r"reasoning|(?:thoughts?|thinking)(?: process)?|analysis|explanation|draft")
 _LANDMARK = re.compile(
     rf"(?P<object>{_OPENING})|(?P<end>{reasoning.END})|(?P<start>{reasoning.START})"
-    rf"|(?P<fence>(?:```++|~~~++)(?P<language>[\w+#-]*+))|(?P<answer>{_ANSWER})|(?P<aside>{_ASIDE})",
+    rf"|(?P<fence>(?:```++|~~~++)(?P<language>[\w+#-]*+))|(?P<final>{_FINAL})|(?P<aside>{_ASIDE})"
+    rf"|(?P<answer>{_HEADING.format('answer')})",
     reasoning.FLAGS,
 )
 _KEY = re.compile(r"""["'“‘]([^"'”’\n]{1,100}+)["'”’]\s*+:|[{,]\s*+([\w\\]{1,100}+)\s*+:""")
@@ -35,21 +35,19 @@ _DATA_FENCES = frozenset(
 _REASONING_FENCES = frozenset({"think", "thinking", "thought", "reasoning"})
 _ASSIGNMENT = re.compile(r"\s*+(?:(?:(?:const|let|var) )?\w++\s*+=\s*+)?")
 _FENCE_END = re.compile(r"[\s;]*+(?:```|~~~|\Z)")
+_CALL_OR_ASSIGNMENT = re.compile(r"\w(?:\(| ?= ?)\Z")
 _LINE_END = re.compile(r"[^\w\n]*+(?:\n|\Z)")
 _WORD = re.compile(r"\w")
 _CLOSED_EARLY = "a stray or missing bracket splits the object"
 _MOST_OBJECTS = 1000
 
 
-class Standing(IntEnum):
-    """How plainly an object is offered as the answer."""
+class Layout(Enum):
+    """Where an object is among the words around it."""
 
-    SAMPLE = 0  # Code, or an example.
-    ASIDE = 1
-    PROSE = 2
-    SET_APART = 3  # It follows a colon or starts a line, and ends that line.
-    BLOCK = 4
-    LABELLED = 5
+    INLINE = auto()
+    AFTER_COLON = auto()  # And it ends that line.
+    SET_APART = auto()  # It is in a fence or on lines of its own, or it opens the reply or its final answer.
 
 
 @dataclass(slots=True)
@@ -58,7 +56,8 @@ class Found:
     keys: list[str]  # Of one that cannot be read, whatever looks like a key.
     start: int
     end: int
-    standing: Standing = Standing.PROSE
+    layout: Layout = Layout.INLINE
+    is_aside: bool = False  # It is code, or comes under a heading such as "Reasoning" or before a "Final answer".
 
 
 def scan(text: str) -> list[Found] | str:
@@ -67,7 +66,7 @@ def scan(text: str) -> list[Found] | str:
     What lies inside a broken or unfinished object is never offered: it would pass for an answer that is mostly null.
     """
     found: list[Found] = []
-    at, count, section, fence = 0, 0, Standing.PROSE, None
+    at, count, heading, fence, has_final = 0, 0, None, None, False
     while mark := _LANDMARK.search(text, at):
         at = mark.end()
         if mark["start"]:
@@ -75,11 +74,11 @@ def scan(text: str) -> list[Found] | str:
                 return f"{CUT_SHORT} inside its reasoning"
             at = end
         elif mark["end"]:  # The prompt may have opened the reasoning.
-            found, section, fence = [], Standing.PROSE, None
+            found, heading, fence, has_final = [], None, None, False
         elif mark["fence"]:
             fence = None if fence and not mark["language"] else mark
         elif not mark["object"]:
-            section = Standing.LABELLED if mark["answer"] else Standing.ASIDE
+            heading = mark.lastgroup
         elif (count := count + 1) > _MOST_OBJECTS:
             return f"the reply holds more than {_MOST_OBJECTS} separate objects"
         else:
@@ -89,31 +88,33 @@ def scan(text: str) -> list[Found] | str:
                 at = ends[-1].start()
             elif isinstance(each.value, str) and each.value.startswith((CUT_SHORT, "the reply nests")):
                 return each.value
-            elif (standing := _standing(text, each, found[-1].end if found else 0, section, fence)) is not None:
-                each.standing = standing
-                found.append(each)
-                section = min(section, Standing.PROSE)
+            elif placed := _placed(text, each, heading, fence):
+                if heading == "final" and not has_final:
+                    found, has_final = [replace(earlier, is_aside=True) for earlier in found], True
+                found.append(placed)
+                heading = heading if heading == "aside" else None
     return found
 
 
-def _standing(text: str, found: Found, since: int, section: Standing, fence: re.Match[str] | None) -> Standing | None:
-    """None for what is no answer even if there is no other."""
+def _placed(text: str, found: Found, heading: str | None, fence: re.Match[str] | None) -> Found | None:
+    """The object with its layout, or None if it is no answer even when there is no other."""
     language = fence["language"].lower() if fence else ""
     if language in _REASONING_FENCES:
         return None
     if fence and language not in _DATA_FENCES:
         is_alone = found.start - fence.end() < 200 and _ASSIGNMENT.fullmatch(text, fence.end(), found.start)
-        return Standing.SAMPLE if is_alone and _FENCE_END.match(text, found.end) else None
-    before = text[max(found.start - 200, since) : found.start]
-    if re.search(r"\w\(\Z|\w ?= ?\Z", before[-4:]) or introduces_example(before):
-        return Standing.SAMPLE
-    is_block = fence or found.start == 0
-    is_set_apart = before.rstrip(" \t*`").endswith((":", "：", "\n")) and _LINE_END.match(text, found.end)
-    if section is Standing.ASIDE and not (is_block or is_set_apart) and _WORD.search(text, found.end):
+        return replace(found, is_aside=True) if is_alone and _FENCE_END.match(text, found.end) else None
+    before = text[max(found.start - 200, 0) : found.start]
+    if _CALL_OR_ASSIGNMENT.search(before[-4:]):
+        return replace(found, is_aside=True)
+    last_mark, ends_line = before.rstrip(" \t*`")[-1:], _LINE_END.match(text, found.end)
+    if fence or heading == "final" or not before.strip() or (last_mark == "\n" and ends_line):
+        layout = Layout.SET_APART
+    else:
+        layout = Layout.AFTER_COLON if last_mark in (":", "：") and ends_line else Layout.INLINE
+    if heading == "aside" and layout is Layout.INLINE and _WORD.search(text, found.end):
         return None  # The model is still thinking.
-    if section is not Standing.PROSE:
-        return section
-    return Standing.BLOCK if is_block else Standing.SET_APART if is_set_apart else Standing.PROSE
+    return replace(found, layout=layout, is_aside=heading == "aside")
 
 
 def _object_at(text: str, start: int) -> Found:

@@ -7,7 +7,7 @@ import warnings
 import pytest
 
 import fieldscore
-from fieldscore import InputWarning
+from fieldscore import InputError
 
 SCHEMA = {"name": "text", "fee": "number", "due": "date"}
 GOLD = {"name": "Ibis", "fee": 7}
@@ -44,26 +44,25 @@ def test_reasoning_is_never_the_answer(start, end):
 @pytest.mark.parametrize(
     "reply",
     [
+        f"{A}\nFor reference, last year's fixed fee was {DRAFT}.",
+        f"{A}\nKui see oleks teine leping, siis {DRAFT}",
+        f"```json\n{A}\n```\nFinal note: a common mistake is to give {DRAFT}",
+        f"{DRAFT}\nFinal answer: {A}",
+        f"Reasoning:\n```json\n{DRAFT}\n```\nAnswer: {A}",
+        f'{{"name": <text>, "fee": <number>}}\nFilled in:\n{A}',
+        f'{A}\nThe fee again:\n{{"fee": 7}}',
+        f"{A}\nAs Python:\n{GOLD!r}",
         f"{A}<reflection>{DRAFT}</reflection>",
         f"```thinking\n{DRAFT}\n```\n{A}",
-        f"{DRAFT}\nSorry, I misread that:\n{A}",
         f"Thought: {DRAFT}\nFinal Answer: {A}",
         f"<answer>{A}</answer> and not {DRAFT}",
         f"```json\n{A}\n```\nFor example, another could be {DRAFT}",
         f"{A}\n```js\nconst x = {DRAFT};\n```",
-        f"{A}\n\nZum Beispiel: {DRAFT}",
-        f"Voici : {A}\nPar exemple, pour une autre facture :\n```json\n{DRAFT}\n```",
-        f"```json\n{A}\n```\n例如：\n```json\n{DRAFT}\n```",
         f"{A}\nThat is my final answer. For example, another would be {DRAFT}",
-        f"Answer: {A}\nI wrote that instead of {DRAFT}",
+        f"Answer:\n{A}\nI wrote that instead of {DRAFT}",
         f"Maybe {DRAFT} fits.\nThe output for this example:\n```json\n{A}\n```",
-        f"Schema: {DRAFT}\n{A}",
-        f"## Example output\n```json\n{DRAFT}\n```\nYours:\n{A}",
         f"Reasoning: it is on page two.\n{A}\nFor instance, page one gives {DRAFT}",
-        f"{DRAFT}\nPerdón, me equivoqué: {A}",
-        f"{DRAFT}\n抱歉，正确的是：{A}",
         f"It could be {DRAFT}, but that is the agent. So:\n{A}",
-        f'So far:\n{{"name": "Ibis", "fee": null}}\nWith page two:\n{A}',
         f"Call `load({DRAFT})` on this: {A}",
         '{"name": "Ibis"}\n{"fee": 7}',
         f'[TOOL_CALLS][{{"name": "page", "arguments": {{"n": 1}}}}, {{"name": "save", "arguments": {A}}}]',
@@ -76,27 +75,42 @@ def test_the_answer_is_told_from_drafts_samples_and_tools(reply):
     assert score(reply)["exact"] == score({"prediction": reply})["exact"] == 1
 
 
+WORDS = ["Sorry, corrected:", "For example:", "On second thought:", "Zum Beispiel:", "最终答案：", "Kokku:", "Answer:"]
+
+
 @pytest.mark.parametrize(
-    "words",
+    ("layout", "outcome"),
     [
-        "Let me fix that:",
-        "Oh no, that's wrong.",
-        "On second thought, the fee includes tax:",
-        "Scratch that.",
-        "Moment, das stimmt nicht.",
-        "Réponse :",
-        "Espera, me equivoqué.",
-        "最终答案：",
-        "Нет, вот так:",
+        ("{first}\n{words}\n{second}", "failed"),
+        ("{first}\n{words} {second}", "failed"),
+        ("Here: {first}\n{words}\n```json\n{second}\n```", "failed"),
+        ("```json\n{first}\n```\n{words}\n```json\n{second}\n```", "failed"),
+        ("It is {first}. {words} {second}", "failed"),
+        ("Final answer: {first}\n{words}\n{second}", "failed"),
+        ("```json\n{first}\n```\n{words} it may be {second} too.", "first"),
+        ("It may be {first} here. {words}\n{second}", "second"),
     ],
 )
-def test_second_thoughts_withdraw_a_draft(words):
-    assert score(f"{DRAFT}\n{words}\n{A}")["exact"] == 1
+def test_layout_decides_between_objects_and_no_word_does(layout, outcome):
+    for words in WORDS:
+        reply = layout.format(first=A, words=words, second=DRAFT)
+        results = {"first": score(reply), "second": score(reply, json.loads(DRAFT))}
+        assert results["first"]["failed"] == 1 if outcome == "failed" else results[outcome]["exact"] == 1, reply
 
 
-@pytest.mark.parametrize("words", ["If tax is left out, it should be", "A wrong answer:", "Texte : Crane\nRéponse :"])
-def test_a_supposition_withdraws_nothing(words):
-    assert score(f"{A}\n{words}\n{DRAFT}")["failed"] == 1
+@pytest.mark.parametrize("coerce", [False, True])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"fee": null}\nLast year:\n{"fee": 7}',
+        '{"fee": 7}\n{"fee": null}',
+        '{"name": "Ibis"}\nAnother lease:\n{"fee": 7}',
+        "{'fee': 1}\nLast year:\n" + '{"fee": 7}',
+    ],
+)
+def test_a_null_a_gap_or_broken_json_does_not_yield_to_another_object(reply, coerce):
+    [reason] = {row["reason"] for row in score(reply, coerce=coerce).mistakes()}
+    assert "unclear" in reason
 
 
 def test_marks_inside_an_answer_are_text():
@@ -197,10 +211,8 @@ def test_batch_output_is_joined_by_the_users_id(line):
         ('"name": "Ibis", "site": {"fee": 7}}', "stray"),
         (f'{DRAFT} Correction: {{"fee": 7}}', "unclear"),
         (f"{DRAFT}\n{A}", "unclear"),
-        (f"```json\n{A}\n```\nFinal note: a common mistake is to give {DRAFT}", "unclear"),
         (f"Either {DRAFT} or {A}", "unclear"),
         (f"Lease 1:\n```json\n{DRAFT}\n```\nLease 2:\n```json\n{A}\n```", "unclear"),
-        (f"{A}\nKui see oleks teine leping, siis {DRAFT}", "unclear"),
         (f"{A}\n\nDocument: Crane pays 1\nJSON: {DRAFT}", "unclear"),
         (f"<function=save>{DRAFT}</function><function=save>{A}</function>", "unclear"),
         (f"Thought: it may be {A} but let me check", "no readable"),
@@ -236,7 +248,7 @@ def test_what_has_no_one_reading_fails_with_the_reason(line, reason, coerce):
         ('{"name": "The "Ibis"", "fee": 7}', 'The "Ibis"'),
         ("{'name': 'O'Dea', 'fee': 7}", "O'Dea"),
         ('{"Name": "Ibis", "FEE": 7}', "Ibis"),
-        (f"{DRAFT} Corrected: {{'name': 'Ibis', 'fee': 7}}", "Ibis"),
+        (f"Maybe {DRAFT} fits.\n{{'name': 'Ibis', 'fee': 7}}", "Ibis"),
         ("<tool_call>{'name': 'save', 'arguments': {'name': 'Ibis', 'fee': 7}}</tool_call>", "Ibis"),
     ],
 )
@@ -289,9 +301,9 @@ def test_one_key_in_another_case_earns_no_null():
 
 @pytest.mark.parametrize("misread", ["B9", None, "A3"])
 @pytest.mark.parametrize("at", [0, 4])
-def test_one_misread_id_does_not_silence_the_warning_about_order(misread, at):
+def test_one_misread_id_does_not_hide_another_order(misread, at):
     gold = [{"name": f"A{n}"} for n in range(6)]
     answers = gold[::-1]
     answers[at] = {"name": misread}
-    with pytest.warns(InputWarning, match="another order"):
+    with pytest.raises(InputError, match="another order"):
         fieldscore.score(answers, gold, SCHEMA)
