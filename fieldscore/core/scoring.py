@@ -22,6 +22,7 @@ def score(
     predictions: Any, references: Any, schema: Any, options: Options, with_state: Callable[[Case], Case] | None = None
 ) -> Result:
     """Score values in memory. `fieldscore.score` documents the arguments. `with_state` gives a case its file."""
+    settings = options.signature()  # Before a `compare` function has run, and perhaps changed what it holds.
     with noting_warnings({}) as heard:
         compiled = schema if isinstance(schema, Schema | SchemasById | None) else Schema(schema)
         reader, builder = RunReader(options), TableBuilder(RULES[options.rules] if options.rules else None)
@@ -31,4 +32,4 @@ def score(
         table = builder.table(options.cluster, ground=options.ground)
         if any(case.checked for case in table.evidence.cases):
             warn("This gold is an audit's, so it holds mostly doubtful answers. Its scores are not the whole batch's.")
-    return Result(table, options.signature(), _origin=Origin(options, tuple(heard)))
+    return Result(table, settings, _origin=Origin(options, tuple(heard)))

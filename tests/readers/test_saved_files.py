@@ -104,7 +104,7 @@ def test_what_is_ambiguous_names_the_flag_that_settles_it(save, text, words, opt
     with pytest.raises(InputError) as error:
         fieldscore.score(RECORDS[::-1], path, SCHEMA)
     assert [word for word in words if word not in str(error.value)] == []
-    signed = {name: value for name, value in option.items() if name in ("decimal", "date_order")}
+    signed = {name: value for name, value in option.items() if name != "id_column"}
     with warnings.catch_warnings(action="ignore"):
         clean = fieldscore.score(RECORDS, RECORDS, SCHEMA, **signed).summary()
     assert quiet_score(RECORDS[::-1], path, SCHEMA, **option).summary() == clean
@@ -174,7 +174,8 @@ def test_one_column_of_decimal_commas(save):
 
 def test_a_list_separator_of_the_users_own(save):
     path = save("gold.csv", column("orders", "PO-1, PO-2"))
-    assert quiet_score(RECORDS, path, SCHEMA, list_separator=",").summary() == CLEAN
+    clean = quiet_score(RECORDS, RECORDS, SCHEMA, list_separator=",").summary()
+    assert quiet_score(RECORDS, path, SCHEMA, list_separator=",").summary() == clean
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])

@@ -1,13 +1,12 @@
 """The `matching` option as plain data: paths and patterns, each with options for the fields that it names."""
 
 import hashlib
-import inspect
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from .errors import InputError
+from .function_identity import function_identity
 from .json_text import parse_structure
 from .wording import show
 
@@ -30,17 +29,12 @@ def read_matching(given: Any) -> dict[str, dict[str, Any]]:
 
 
 def in_plain_values(value: Any) -> Any:
-    """An option for a signature. A function is known by its name and, where that can be had, its source."""
+    """An option as plain values, for a signature."""
     if isinstance(value, Mapping):
         return [[str(key), in_plain_values(each)] for key, each in value.items()]
     if isinstance(value, list | tuple):
         return list(map(in_plain_values, value))
-    if not callable(value):
-        return value
-    name = getattr(value, "__qualname__", type(value).__qualname__)
-    with suppress(OSError, TypeError):
-        return [name, inspect.getsource(value).strip()]
-    return [name]
+    return function_identity(value) if callable(value) else value
 
 
 def matching_digest(entries: Mapping[str, Mapping[str, Any]]) -> str:

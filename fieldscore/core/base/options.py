@@ -161,16 +161,23 @@ class Options:
         return self.not_labelled is not None and isinstance(value, str) and fold(value) == fold(self.not_labelled)
 
     def signature(self) -> tuple[str, ...]:
-        """The settings that can move a score, other than through the gold's fingerprint."""
-        parts = ["coerce:on"] * bool(self.coerce)
+        """The settings that can move a score, other than by choosing the answers or through the gold's fingerprint."""
+        parts = ["coerce:on"] if self.coerce else []
         parts += [f"{name}:{value}" for name in ("date_order", "decimal", "cluster") if (value := getattr(self, name))]
-        if self.coerce and (own := sorted(self.own_nulls - NULL_WORDS)):
-            parts.append("null_words:" + json.dumps(own, separators=(",", ":")).replace("|", r"\u007c"))
+        if own := sorted(self.own_nulls - NULL_WORDS):
+            parts.append(f"null_words:{_quoted(own)}")
+        if self.list_separator is not None:
+            parts.append(f"list_separator:{_quoted(self.list_separator)}")
         leniencies = ((name, getattr(self, name)) for name in ("missing", "extra_gold", "bad_gold"))
         parts += [f"{name}:{value}" for name, value in leniencies if value != "error"]
         if self.matching and self.rules != "published":
             parts.append(f"matching:{matching_digest(read_matching(self.matching))}")
         return (*parts, *[f"limit:{self.limit}"] * (self.limit is not None))
+
+
+def _quoted(value: Any) -> str:
+    """As JSON, without the bar that parts a signature."""
+    return json.dumps(value, separators=(",", ":")).replace("|", r"\u007c")
 
 
 _DECLARED = options_of(Options)

@@ -70,6 +70,8 @@ class Field:
             self.options = checked(options, f"field {show(self.path)}")
             if problem := threshold_problem(self.options):
                 raise self.error(problem)
+            # Now, since what the function refers to may have changed by the time that a signature is asked for.
+            self._compare_identity = in_plain_values(self.options.get("compare"))
 
     def known_options(self) -> tuple[str, ...]:
         return *self.option_names, *OF_ANY_FIELD
@@ -170,6 +172,8 @@ class Field:
         if self.weight == 1 and MATCHING_OPTIONS.isdisjoint(self.options):
             return self.options
         options = {name: in_plain_values(each) for name, each in self.options.items() if name not in ("from", "weight")}
+        if "compare" in options:
+            options["compare"] = self._compare_identity
         return options if self.weight == 1 else options | {"weight": self.weight}
 
 
