@@ -22,11 +22,11 @@ REPLY = json.dumps(GOLD[0])
     "spelt",
     [dict, lambda row: {"prediction": json.dumps(row)}, lambda row: {key: {"value": row[key]} for key in row}],
 )
-def test_a_field_that_shows_another_order_is_named_once(spelt):
+def test_a_field_that_shows_another_order_stops_the_run_and_can_join_it(spelt):
     swapped = [spelt(GOLD[at]) for at in (1, 0, 2, 3)]
-    with pytest.warns(InputWarning, match='another order.*--id-column "invoice"') as caught:
-        assert fieldscore.score(swapped, GOLD, SCHEMA)["exact"] == 0.5
-    assert len(caught) == 1
+    with pytest.raises(InputError, match=r'another order.*--id-column "invoice"'):
+        fieldscore.score(swapped, GOLD, SCHEMA)
+    assert quiet_score(swapped, GOLD, SCHEMA, id_column="invoice")["exact"] == 1
     assert quiet_score(list(map(spelt, GOLD)), GOLD, SCHEMA)["exact"] == 1
 
 
@@ -34,16 +34,49 @@ def test_a_field_that_shows_another_order_is_named_once(spelt):
 def test_a_tag_that_is_not_plain_text_shows_another_order_too(tag):
     gold = [{"total": n, "tags": {"file": tag(n)}} for n in (1, 2)]
     answers = [{"file": str(tag(n)), "prediction": {"total": n}} for n in (2, 1)]
-    with pytest.warns(InputWarning, match='another order.*--id-column "file"'):
+    with pytest.raises(InputError, match=r'another order.*--id-column "file"'):
         fieldscore.score(answers, gold, {"total": "number"})
+
+
+def test_two_cases_or_a_sample_show_another_order_too():
+    many = [{"invoice": f"A{n}", "total": n + 0.5} for n in range(40)]
+    for gold, options in ((GOLD[:2], {}), (many, {"limit": 5})):
+        with pytest.raises(InputError, match="another order"):
+            fieldscore.score(gold[::-1], gold, SCHEMA, **options)
+        assert quiet_score(gold, gold, SCHEMA, **options)["exact"] == 1
+
+
+def test_a_key_that_is_spelt_otherwise_shows_another_order_too(save):
+    run = (
+        [{"file_name": f"{n}.pdf", "prediction": {"n": n}} for n in (2, 1)],
+        save("g.csv", "File Name,n\n1.pdf,1\n2.pdf,2"),
+    )
+    with pytest.raises(InputError, match='--id-column "file_name"'):
+        fieldscore.score(*run, {"n": "number"})
+    assert quiet_score(*run, {"n": "number"}, id_column="file_name")["exact"] == 1
+
+
+def test_values_that_trade_places_while_the_rest_stay_are_mistakes():
+    answers = [row | {"invoice": GOLD[at]["invoice"]} for row, at in zip(GOLD, (1, 0, 2, 3), strict=True)]
+    assert quiet_score(answers, GOLD, SCHEMA)["exact"] == 0.75
+
+
+def test_a_batch_whose_numbered_ids_are_out_of_order_is_not_joined_by_position():
+    gold = [{"total": n + 0.5} for n in range(11)]
+    batch = [{"custom_id": f"request-{n}", "prediction": row} for n, row in enumerate(gold)]
+    with pytest.raises(InputError, match="ids number them in another order"):
+        fieldscore.score(sorted(batch, key=lambda line: line["custom_id"]), gold, SCHEMA)
+    with pytest.warns(InputWarning, match="joined by position"):
+        assert fieldscore.score(batch, gold, SCHEMA)["exact"] == 1
 
 
 def test_two_sheets_in_different_orders_are_noticed_without_a_schema(save):
     gold = save("gold.csv", "Invoice ID,Total\nA1,1\nA2,2\nA3,3\n")
     answers = save("answers.csv", "Invoice ID,Total\nA2,2\nA1,1\nA3,3\n")
-    with pytest.warns(InputWarning) as caught:
-        fieldscore.score(answers, gold)
-    assert sum('--id-column "Invoice ID"' in str(each.message) for each in caught) == 1
+    with pytest.warns(InputWarning, match="inferred"):
+        with pytest.raises(InputError, match='--id-column "Invoice ID"'):
+            fieldscore.score(answers, gold)
+        assert fieldscore.score(answers, gold, id_column="Invoice ID")["exact"] == 1
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,13 @@ from typing import Any
 
 from ..base.errors import SWAPPED, InputError, warn
 from ..base.located import Located
+from ..base.values import spelling
 from ..base.wording import counted, listed, show
 from ..replies.vendors import NAMES_FOR_A_REPLY
 from .case import Case
 from .file_names import pair_names
-from .order_check import OrderWatch, check_for_id_column
-from .predictions import Prediction, as_record, id_of, read_prediction
+from .order_check import OrderWatch, check_for_id_column, check_numbering
+from .predictions import Prediction, PredictionRecord, as_record, id_of, read_prediction
 
 _POSITION_ID = re.compile(r"#\d+")
 
@@ -31,12 +32,22 @@ class Joining:
     run_is_folder: bool = False
 
 
-def expecting_ids(records: Located, column: str, declared: Collection[str]) -> Located:
-    """Whoever names a column of ids expects a join on it, so say if the predictions allow none."""
-    first, rows = _peek(records)
-    if first is not None and read_prediction(as_record(first[1], first[0], declared), declared, first[0]).id is None:
-        warn(f"{first[0]}: the predictions have no {show(column)} for --id-column, so they are joined by position.")
-    return Located(records.name, rows)
+def with_ids_from_answers(records: Located, column: str, declared: Collection[str]) -> Located:
+    """The predictions, each with an id. The key that `id_column` names may be among its answers, as in a raw reply."""
+
+    def identified(place: str, given: Any) -> Any:
+        record = as_record(given, place, declared)
+        if (read := read_prediction(record, declared, place)).id is not None:
+            return record
+        own = next((each for key, each in read.answers.items() if spelling(str(key)) == spelling(column)), None)
+        if (own := own.get("value") if isinstance(own, dict) else own) is None:
+            raise InputError(
+                f"{place}: this prediction has no {show(column)} for --id-column. Give it one, or an id. "
+                "To join by position, leave the option out."
+            )
+        return PredictionRecord(read.details or {}, id=own, prediction=read.answers)
+
+    return Located(records.name, ((place, identified(place, given)) for place, given in records))
 
 
 def join(cases: Iterable[Case], predictions: Located, how: Joining) -> Iterator[tuple[Case, Prediction]]:
@@ -55,14 +66,15 @@ def join(cases: Iterable[Case], predictions: Located, how: Joining) -> Iterator[
         if first_id is not None and not by_id:
             cases = list(cases)
             check_for_id_column(sampled_from or cases, first_id)
-            warn("The predictions have ids but the cases have none, so they are joined by position.")
     if by_id:
         return _join_by_id(iter(cases), _ById(records, predictions.are_parsed), predictions.name, how, declared)
     if sampled_from:
         cases, every = list(cases), list(records)
         chosen = {case.id for case in cases}
-        covers_all = len(every) == len(sampled_from)
-        records = itertools.compress(every, (case.id in chosen for case in sampled_from)) if covers_all else iter(every)
+        records = iter(every)
+        if len(every) == len(sampled_from):  # Only all of them can show their order.
+            joined = _join_by_position(iter(sampled_from), records, predictions.name)
+            return (pair for pair in joined if pair[0].id in chosen)
     return _join_by_position(iter(cases), records, predictions.name)
 
 
@@ -88,6 +100,7 @@ def _peek(items: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
 def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) -> Iterator[tuple[Case, Prediction]]:
     order, head = OrderWatch(), list(itertools.islice(cases, 2))
     has_an_order, cases = len(head) > 1, itertools.chain(head, cases)
+    ids = []
     for joined, (case, located) in enumerate(itertools.zip_longest(cases, records)):
         if case is None or located is None:
             case_count = joined + (case is not None) + sum(1 for _ in cases)
@@ -105,8 +118,12 @@ def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) 
             )
         if has_an_order:
             order.see(case, record, prediction.answers)
+            ids.append(prediction.id)
         yield case, prediction
-    order.warn_if_reordered(name)
+    order.check(name)
+    if any(ids) and not head[0].has_id:
+        check_numbering(ids, name)
+        warn("The predictions have ids but the cases have none, so they are joined by position.")
 
 
 class _ById:

@@ -1,20 +1,22 @@
 """Signs that joining by position would put predictions beside the wrong cases."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from ..base.errors import InputError, warn
-from ..base.values import to_json_type
+from ..base.errors import InputError
+from ..base.values import spelling, to_json_type
 from ..base.wording import show
 from .case import Case
 from .gold import accepted
 
-_FEWEST_FOR_A_FIELD = 3  # Two answers that trade places may well be two mistakes.
+_FEWEST_FOR_A_FIELD = 3  # With nothing else to go by, two answers that trade places may well be two mistakes.
 _MISREAD_SHARE = 0.2
 _FIRST_FEW = 5  # The first predictions may be the ones that failed or were misread.
+_NUMBERED = re.compile(r"(\D*)(\d{1,18})(\D*)")
 
 
 def check_for_id_column(cases: Iterable[Case], prediction_id: str) -> None:
@@ -29,6 +31,18 @@ def check_for_id_column(cases: Iterable[Case], prediction_id: str) -> None:
                 )
 
 
+def check_numbering(ids: list[str | None], name: str) -> None:
+    """Refuse ids that count the predictions, as `request-1` does, in another order than they come in."""
+    parts = [found.groups() for each in ids if (found := _NUMBERED.fullmatch(each or ""))]
+    numbers = [int(number) for _, number, _ in parts]
+    are_alike = len(parts) == len(ids) and len({(before, after) for before, _, after in parts}) == 1
+    if are_alike and numbers != sorted(numbers) and max(numbers) - min(numbers) + 1 == len(set(numbers)) == len(ids):
+        raise InputError(
+            f"{name}: the cases have no ids, so they would be joined by position, but the predictions' ids number "
+            "them in another order. Give the cases the same ids."
+        )
+
+
 def _gold_or_tag(case: Case, key: Any) -> Any:
     if (at := case.schema.root.position.get(key)) is None:
         return case.tags.get(key)
@@ -40,46 +54,67 @@ class OrderWatch:
 
     def __init__(self) -> None:
         self._cases: list[Case] = []
+        self._answers: list[dict[Any, Any]] = []
         self._labels: dict[Any, dict[str, int]] = {}  # Where each label first stood.
 
     def see(self, case: Case, record: dict[Any, Any], answers: dict[Any, Any]) -> None:
         at = len(self._cases)
         if at < _FIRST_FEW:
             self._labels = {key: {} for key in record | answers if key != "prediction"} | self._labels
+        elif not self._labels:
+            return
         self._cases.append(case)
+        self._answers.append(answers)
         for key, labels in list(self._labels.items()):
-            label = record[key] if key in record else answers.get(key)
-            label = _label(label.get("value") if type(label) is dict else label)
+            label = _label(_bare(record[key] if key in record else answers.get(key)))
             if label is not None and label not in labels:
                 labels[label] = at
             elif at - len(labels) >= _FIRST_FEW + _MISREAD_SHARE * at:
                 del self._labels[key]
 
-    def warn_if_reordered(self, name: str) -> None:
+    def check(self, name: str) -> None:
         for key in filter(self._is_reordered, self._labels):
-            warn(
-                f"{name}: the predictions were joined by position, but their {show(key)} puts them in another order "
-                f"than the cases. Join them on it with --id-column {show(key)}, or give both sides an id."
+            raise InputError(
+                f"{name}: the predictions would be joined by position, but their {show(key)} puts them in another "
+                f"order than the cases. Join them on it with --id-column {show(key)}, or give both sides an id."
             )
-            return
 
     def _is_reordered(self, key: Any) -> bool:
         """Whether the labels are the cases' ids, or their tag or field of that name, in another order."""
         cases, labels = self._cases, self._labels[key]
-        if key != "id" and key in cases[0].schema.fields and len(cases) < _FEWEST_FOR_A_FIELD:
+        if _moves((case.id for case in cases), labels):
+            return True
+        fields = cases[0].schema.root.position
+        namesake = next((name for name in (key, *cases[0].tags, *fields) if _is_namesake(name, key, cases[0])), key)
+        if not (moves := _moves((_gold_or_tag(case, namesake) for case in cases), labels)):
             return False
-        ids, namesakes = (case.id for case in cases), (_gold_or_tag(case, key) for case in cases)
-        return _is_shuffle(ids, labels) or _is_shuffle(namesakes, labels)
+        if namesake == "id" or namesake not in fields:
+            return True
+        # A model can also put a field's values in the wrong cases. Its other answers then fit where they are.
+        gain = sum(self._agreement(at, to, key) - self._agreement(at, at, key) for at, to in moves)
+        return gain > 0 or (gain == 0 and len(cases) >= _FEWEST_FOR_A_FIELD)
+
+    def _agreement(self, case_at: int, prediction_at: int, but_for: Any) -> int:
+        """How many of a prediction's other answers are a case's gold."""
+        case, answers = self._cases[case_at], self._answers[prediction_at]
+        golds = ((_gold_or_tag(case, key), _bare(answer)) for key, answer in answers.items() if key != but_for)
+        return sum(isinstance(answer, str | int | float) and gold == answer for gold, answer in golds)
 
 
-def _is_shuffle(values: Iterable[Any], labels: dict[str, int]) -> bool:
-    """Whether nearly every case is named by a label, and two or more by one that stands beside another case."""
+def _is_namesake(name: Any, key: Any, case: Case) -> bool:
+    return (name in case.tags or name in case.schema.root.position) and spelling(str(name)) == spelling(str(key))
+
+
+def _bare(answer: Any) -> Any:
+    return answer.get("value") if type(answer) is dict else answer
+
+
+def _moves(values: Iterable[Any], labels: dict[str, int]) -> list[tuple[int, int]]:
+    """The positions of each case and of its label, where they differ. Empty unless nearly every case has a label."""
     own = list(map(_label, values))
-    moved = [label for at, label in enumerate(own) if label is not None and labels.get(label, at) != at]
-    if len(moved) < 2:
-        return False
     named = {label for label, count in Counter(own).items() if count == 1 and label in labels}
-    return len(own) - len(named) <= max(1, _MISREAD_SHARE * len(own)) and len(named.intersection(moved)) >= 2
+    moves = [(at, labels[label]) for at, label in enumerate(own) if label and label in named and labels[label] != at]
+    return moves if len(moves) >= 2 and len(own) - len(named) <= max(1, _MISREAD_SHARE * len(own)) else []
 
 
 def _label(value: Any) -> str | None:

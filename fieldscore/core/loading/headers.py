@@ -141,7 +141,7 @@ def find_body(
         _check_other_sheets(book, sheet, None if spellings is None else named)
     rows = sheet.rows()
     place, _ = next(itertools.islice(filter(_filled, rows), skip, None))
-    below, gap = _without_layout(rows, header) if book.is_saved_by_people else (list(rows), None)
+    below, gap = _without_layout(rows, header, bool(sheet.delimiter)) if book.is_saved_by_people else (list(rows), None)
     if stacked:  # Files that were pasted together repeat both rows.
         repeated = [list(cells) for _, cells in heads[sheet][max(skip - 1, 0) : skip + 1]]
         below = [row for row in below if row[1] not in repeated]
@@ -234,13 +234,14 @@ def _check_other_sheets(book: Workbook, chosen: Sheet, names: set[str] | None) -
         warn(f"{book.name}: did not read the hidden sheet {listed(sheet.title for sheet in rivals)}.")
 
 
-def _without_layout(rows: Iterable[Row], header: list[str]) -> tuple[list[Row], str | None]:
+def _without_layout(rows: Iterable[Row], header: list[str], is_text: bool) -> tuple[list[Row], str | None]:
     """The rows that are neither empty nor the header again, and the first empty one's place if more follow it."""
     kept: list[Row] = []
     empty = gap = None
     for row in rows:
         if not _filled(row):
-            empty = empty or row[0]
+            if row[1] or not is_text or len(header) == 1:  # Otherwise a case would have left its delimiters.
+                empty = empty or row[0]
         elif not _repeats(row, header):
             kept.append(row)
             gap = empty

@@ -10,7 +10,7 @@ from ..base.options import Options
 from ..base.wording import show
 from ..cases.answer_path import taken_at
 from ..cases.case import Case
-from ..cases.joining import expecting_ids
+from ..cases.joining import with_ids_from_answers
 from ..cases.matched import Matching
 from ..fields.containers import RecordField
 from ..fields.schema import Schema
@@ -49,7 +49,9 @@ class PredictionSource:
         else:
             records = source if column is None else with_id_from(column, source, declared)
         records = self._at(records)
-        return records if column is None else expecting_ids(records, column, declared), isinstance(source, Workbook)
+        if column is not None:
+            records = with_ids_from_answers(records, column, declared)
+        return records, isinstance(source, Workbook)
 
 
 def _all_fields(cases: list[Case]) -> RecordField:

@@ -238,9 +238,9 @@ def _cases(
             f"{body.place}: rows that are line items need a column that names their case. Add one called id."
         )
     if id_at is None and body.gap:
-        warn(
-            f"{body.gap}: this empty row was passed over, and with no ids the rows below it move up. "
-            "If it is a case whose fields are all null, add a column called id."
+        raise InputError(
+            f"{body.gap}: this row is empty, and with no ids the rows are joined by position. "
+            "If it is a case whose fields are all null, add a column called id. If not, delete it."
         )
     cases = []
     for own_id, rows in _groups(body, id_at, spans_rows=bool(lists)):

@@ -125,7 +125,7 @@ def test_undeclared_predicted_fields_get_one_warning():
 
 def test_ids_on_one_side_only_get_a_warning():
     with pytest.warns(fieldscore.InputWarning, match="joined by position"):
-        assert fieldscore.score([{"id": "z", "total": 1}], [{"total": 1}], SCHEMA)["exact"] == 1
+        assert fieldscore.score([{"id": each, "total": 1} for each in "zy"], [{"total": 1}] * 2, SCHEMA)["exact"] == 1
 
 
 def test_json_strings_stand_for_objects_everywhere():

@@ -228,9 +228,9 @@ def test_an_id_column_joins_however_it_is_spelt_and_whatever_the_fields_are(save
         assert quiet_score(answers, rows, schema, id_column=column).summary() == result.summary()
 
 
-def test_an_id_column_that_the_predictions_lack_is_pointed_out():
+def test_an_id_column_that_the_predictions_lack_is_refused():
     gold = [{"number": "A"}, {"number": "B"}]
-    with pytest.warns(InputWarning, match='no "numbr" for --id-column, so they are joined by position'):
+    with pytest.raises(InputError, match='no "numbr" for --id-column'):
         fieldscore.score(gold[::-1], gold, {"number": "text"}, id_column="numbr")
 
 
@@ -241,17 +241,17 @@ def test_an_id_column_that_the_predictions_lack_is_pointed_out():
         ("file", lambda name: {"file": name, "prediction": "{}"}),
     ],
 )
-def test_a_join_by_position_says_if_the_predictions_are_plainly_in_another_order(save, header, answer):
+def test_a_join_by_position_stops_if_the_predictions_are_plainly_in_another_order(save, header, answer):
     gold, schema = save("gold.csv", f"{header},total\na,1\nb,2\n"), {"total": "number"}
     quiet_score(list(map(answer, "ab")), gold, schema)
-    with pytest.warns(InputWarning, match="in another order"):
+    with pytest.raises(InputError, match="in another order"):
         fieldscore.score(list(map(answer, "ba")), gold, schema)
     quiet_score(list(map(answer, "ba")), gold, schema, id_column=next(iter(answer("a"))))
 
 
 def test_a_field_called_id_shows_another_order_too():
     answers, gold = [{"id": 2}, {"id": 1}], [{"id": 1, "state": "one"}, {"id": 2, "state": "two"}]
-    with pytest.warns(InputWarning, match='--id-column "id"'):
+    with pytest.raises(InputError, match='--id-column "id"'):
         fieldscore.score(answers, gold, {"id": "number"})
     assert quiet_score(answers, gold, {"id": "number"}, id_column="id")["exact"] == 1
 
@@ -298,10 +298,13 @@ def test_a_line_item_that_nobody_labelled_excuses_one_predicted_item():
     assert [row["outcome"] for row in mistakes] == ["hallucinated"] * 2
 
 
-def test_an_empty_row_among_cases_without_ids_is_pointed_out(save):
+def test_an_empty_row_among_cases_without_ids_is_asked_about(save):
     schema = {"name": "text", "total": "number"}
     answers = [{"name": "a", "total": 1}, {"name": "b", "total": 2}]
-    with pytest.warns(InputWarning, match=r"gap.csv:3: this empty row was passed over"):
-        assert fieldscore.score(answers, save("gap.csv", "name,total\na,1\n,\nb,2\n"), schema)["exact"] == 1
+    gap = save("gap.csv", "name,total\na,1\n,\nb,2\n")
+    for sides in ((answers, gap), (gap, answers)):
+        with pytest.raises(InputError, match=r"gap.csv:3: this row is empty.*add a column called id"):
+            fieldscore.score(*sides, schema)
     with warnings.catch_warnings(action="error"):
+        assert fieldscore.score(answers, save("lines.csv", "name,total\r\r\na,1\r\r\nb,2\r\r\n"), schema)["exact"] == 1
         assert fieldscore.score(answers, save("end.csv", "name,total\na,1\nb,2\n,\n"), schema)["exact"] == 1
