@@ -17,7 +17,7 @@ NEAR_MISSES = [
     ("text", "1.5%", "15%"),
     ("text", "A", ""),
     ("text", "C++", "C"),
-    ("list[text]", ["PO 2024 001"], ["PO 2024 999"]),
+    ("list[text]", ["Birch Holdings LLC"], ["Alder Holdings LLC"]),
 ]
 
 

@@ -187,7 +187,7 @@ def test_a_schema_is_inferred_announced_and_saved(cli, jsonl, save, tmp_path):
     for name in ("s.yaml", "s.json"):
         assert cli("schema", gold, "--out", tmp_path / name, *options).status == 0
         assert load_schema(tmp_path / name).to_dict() == Schema(SCHEMA | {"currency": "text"}).to_dict()
-        again = cli("score", gold, answers, "--schema", tmp_path / name, "--json")
+        again = cli("score", gold, answers, "--schema", tmp_path / name, "--json", *options)
         assert (again.json, again.err) == (run.json, "")
     assert cli("schema", gold, "--json-schema").json["properties"]["échéance"]["format"] == "date"
     assert cli("schema", gold, "--out", gold).status == 2
