@@ -35,6 +35,7 @@ def change_cells(name: str, found: Difference) -> list[str]:
     )
     if found.p_value is None:
         return [change, "", "", found.verdict]
+    low, high = "-∞" if found.low is None else low, "∞" if found.high is None else high
     return [change, f"{low} to {high}", "<0.001" if found.p_value < 0.001 else f"{found.p_value:.3f}", found.verdict]
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from ..judging.evidence import Codes, Floats
 from ..judging.table import Table
 from ..measures.measure import Measure
-from .intervals import DIGITS, Interval
+from .intervals import DIGITS, Interval, interval_of
 from .jackknife import LeftOut, left_out
 from .sums import Sums, share_above, sums_of
 
@@ -53,6 +53,27 @@ class PairedTest:
         ) + 0.0
 
 
+@dataclass(frozen=True)
+class _QuantileTest(PairedTest):
+    """The test is of a share of documents, so its own interval is not in the quantile's unit."""
+
+    _measure: Measure
+    _tables: tuple[Table, Table]
+
+    def interval(self, alpha: float) -> Interval:
+        """The two quantiles' own intervals, joined by MOVER (Zou and Donner, 2008). The test decides about 0."""
+        if self.is_unchanged:
+            return 0.0, 0.0
+        ours, theirs = (
+            np.abs(np.subtract(interval_of(self._measure, table, 1 - alpha) or (), self._measure(table) or 0.0))
+            for table in self._tables
+        )
+        low, high = self.difference - math.hypot(ours[0], theirs[1]), self.difference + math.hypot(ours[1], theirs[0])
+        if round(self.p_value - alpha, DIGITS) >= 0:
+            return min(low, 0.0), max(high, 0.0)
+        return (max(low, 0.0), high) if self.difference > 0 else (low, min(high, 0.0))
+
+
 def _z(p_value: float) -> float:
     return -NormalDist().inv_cdf(p_value / 2)
 
@@ -71,7 +92,7 @@ def paired_test(measure: Measure, ours: Table, theirs: Table, alpha: float, seed
         difference = float(beyond_rounding(value, baseline))
         return compare_rates(sums_of(measure, ours), sums_of(measure, theirs), difference, alpha, seed)
     if measure.quantile_of:
-        return _compare_quantiles(*measure.quantile_of, ours, theirs, value - baseline, alpha, seed)
+        return _compare_quantiles(measure, ours, theirs, value - baseline, alpha, seed)
     return _compare_pseudo_values(left_out(measure, ours), left_out(measure, theirs), alpha, seed)
 
 
@@ -139,15 +160,11 @@ def _side_by_side(ours: Sums, theirs: Sums) -> tuple[Codes, Codes, Floats, Float
 
 
 def _compare_quantiles(
-    share: float,
-    values_of: Callable[[Table], Floats],
-    ours: Table,
-    theirs: Table,
-    difference: float,
-    alpha: float,
-    seed: int,
+    measure: Measure, ours: Table, theirs: Table, difference: float, alpha: float, seed: int
 ) -> PairedTest:
     """A document's result is whether it lies above the two systems' joint quantile, as in Mood's median test."""
+    assert measure.quantile_of
+    share, values_of = measure.quantile_of
     values = values_of(ours), values_of(theirs)
     reach = min(share, 1 - share) / 2
     below, joint, above = np.nanquantile(np.concatenate(values), [share - reach, share, share + reach])
@@ -158,12 +175,8 @@ def _compare_quantiles(
     our_sorted, their_sorted = (np.sort(each[~np.isnan(each)]) for each in values)
     is_unchanged = np.array_equal(our_sorted, their_sorted)
     scale = difference / change if agrees else max(float(above - below), _NOISE) / (2 * reach)
-    ends = test._lowest * scale, test._highest * scale
-    if test.is_unchanged:  # The values moved, but none crossed the quantile, which says nothing of how far it could.
-        ends = ends[0] - np.inf, ends[1] + np.inf
-    elif not agrees:
-        ends = np.minimum(ends[0], 0), np.maximum(ends[1], 0)
-    return PairedTest(difference, test.p_value if agrees else 1.0, is_unchanged, test.spread * scale, (), *ends)
+    found = difference, test.p_value if agrees else 1.0, is_unchanged, test.spread * scale
+    return _QuantileTest(*found, (), test._lowest, test._highest, measure, (ours, theirs))
 
 
 def _compare_pseudo_values(ours: LeftOut, theirs: LeftOut, alpha: float, seed: int) -> PairedTest:

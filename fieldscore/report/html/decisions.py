@@ -24,13 +24,14 @@ _TONES = {"better": "good", "worse": "bad"}
 
 
 def _row(title: str, measure: Measure, found: Difference) -> dict[str, Any]:
-    low, high = (measure.written_change(end) for end in (found.low, found.high))
+    ends = (found.low, "−∞"), (found.high, "∞")
+    low, high = (unbounded if end is None else measure.written_change(end) for end, unbounded in ends)
     return {
         "title": title,
         "baseline": measure.written(found.baseline),
         "value": measure.written(found.value),
         "change": measure.written_change(found.difference),
-        "interval": f"{low} to {high}" if found.low is not None else "",
+        "interval": f"{low} to {high}" if found.p_value is not None else "",
         "p_value": spell_p(found.p_value),
         "verdict": found.verdict,
         "tone": _TONES.get(found.verdict, ""),

@@ -43,7 +43,7 @@ def test_a_slower_and_dearer_system_is_worse_and_fails_its_gates():
     )
     for name in ("cost_per_1000", "latency_median", "latency_p95"):
         found = fieldscore.compare(new, old)[name]
-        assert found.verdict == "worse" and 0 < found.low <= found.difference <= found.high
+        assert found.verdict == "worse" and 0 <= found.low <= found.difference <= found.high
         assert fieldscore.compare(old, old)[name].verdict == "unchanged"
         assert not fieldscore.check(new, {name: {"max_drop": 0.1}}, baseline=old)
 
@@ -80,6 +80,16 @@ def test_the_95th_percentile_s_interval_covers(count):
     draws, truth = np.random.default_rng(0).lognormal(size=(200, count)), stats.lognorm.ppf(0.95, 1)
     found = (scored([{"seconds": each} for each in seconds]).interval("latency_p95") for seconds in draws)
     assert np.mean([low <= truth <= high for low, high in found]) >= 0.95
+
+
+@pytest.mark.parametrize("count", [20, 80])
+def test_the_interval_of_a_change_in_it_covers(count):
+    draws, truth = np.random.default_rng(0).lognormal(size=(60, 2, count)), stats.lognorm.ppf(0.95, 1) / 2
+    runs = ([scored([{"seconds": each} for each in seconds]) for seconds in (1.5 * new, old)] for new, old in draws)
+    found = [fieldscore.compare(*pair)["latency_p95"] for pair in runs]
+    ends = [(-np.inf if each.low is None else each.low, np.inf if each.high is None else each.high) for each in found]
+    assert np.mean([low <= truth <= high for low, high in ends]) >= 0.95
+    assert all(np.isfinite(ends).all(axis=1) == (count > 71))
 
 
 def test_cases_of_one_document_count_as_one_latency():

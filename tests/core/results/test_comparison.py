@@ -279,8 +279,8 @@ def test_the_same_run_in_another_order_is_unchanged_whatever_its_weights_and_cos
     assert not comparison.moved
 
 
-def test_latencies_that_moved_without_crossing_the_quantile_give_no_interval():
+def test_latencies_that_moved_without_crossing_the_quantile_are_not_unchanged():
     cases = [{"id": str(at), "gold": {"a": "x"}} for at in range(9)]
     runs = ([{"id": str(at), "latency": max(at, least), "prediction": {}} for at in range(9)] for least in (1, 2))
     found = fieldscore.compare(*(fieldscore.score(run, cases, {"a": "text"}) for run in runs))["latency_median"]
-    assert (found.difference, found.low, found.high, found.verdict) == (0, None, None, "too close to call")
+    assert (found.difference, found.verdict) == (0, "too close to call") and found.low < 0 < found.high
