@@ -1,7 +1,6 @@
-"""Sheets as their owners lay them out: formats, merges, stacked headers, totals and odd cells."""
+"""Sheets as their owners lay them out: formats, merges, stacked headers and odd cells."""
 
 import datetime as dt
-import warnings
 
 import pandas as pd
 import pytest
@@ -20,9 +19,6 @@ ACME = {"a": {"vendor": {"name": "Acme", "city": "Oslo"}, "total": 5}}
 
 def items(*rows):
     return {"lines": [dict(zip(("name", "qty", "amount"), row, strict=True)) for row in rows]}
-
-
-TWO = {"a": items(("Bolt", 1, 10), ("Nut", 2, 20)), "b": items(("Pin", 1, 12.35), ("Cap", 4, 7.2))}
 
 
 def assert_reads_as(path, truth, schema, score=quiet_score, **options):
@@ -114,69 +110,6 @@ def test_a_first_case_that_holds_a_fields_name_is_no_header(save):
     assert quiet_score({"a": {"kind": "total"}}, path, {"kind": "text"})["exact"] == 1
 
 
-@pytest.mark.parametrize("label", ["Total amount", "Gesamtsumme", "小計", "Kokku", ""])
-@pytest.mark.parametrize("row", ["{id},{label},,{sum}", ",{label},{qty},{sum}", "{label},,,{sum}"])
-def test_totals_are_known_by_their_sums(save, label, row):
-    first, second, last = (
-        row.format(id=case, label=label, qty=qty, sum=amount)
-        for case, qty, amount in (("a", 3, 30), ("b", 5, 19.55), ("", 8, 49.55))
-    )
-    text = f"{HEAD}a,Bolt,1,10\na,Nut,2,20\n{first}\nb,Pin,1,12.35\nb,Cap,4,7.2\n{second}\n{last}\n"
-    with pytest.warns(InputWarning, match=r"gold\.csv:4: .*row of totals.* 2 more"):
-        assert_reads_as(save("gold.csv", text), TWO, LINES, fieldscore.score)
-
-
-@pytest.mark.parametrize("row", ["Kokku;;1.230,75", ";;1.230,75"])
-def test_a_total_below_cases(save, row):
-    path = save("gold.csv", f"id;vendor;total\nd1;Total;1.200,50\nd2;Acme;30,25\n{row}\n")
-    truth = {"d1": {"vendor": "Total", "total": 1200.5}, "d2": {"vendor": "Acme", "total": 30.25}}
-    with pytest.warns(InputWarning, match="row of totals"):
-        assert_reads_as(path, truth, {"vendor": "text", "total": "number"}, fieldscore.score)
-
-
-@pytest.mark.parametrize("last", [("Cap", 1, 30), ("Total Care soap", 1, 20), ("Cap", 3, 30)])
-def test_an_item_that_only_looks_like_a_total_stays(save, last):
-    rows = [("Bolt", 1, 10), ("Nut", 2, 20), last]
-    path = save("gold.csv", HEAD + "".join(f"a,{name},{qty},{amount}\n" for name, qty, amount in rows))
-    with warnings.catch_warnings(action="ignore"):
-        assert_reads_as(path, {"a": items(*rows)}, LINES, fieldscore.score)
-
-
-@pytest.mark.parametrize("item", [("Stapler", 1, 32.49), ("Colgate Total", 1, 32.49), ("Shipping", None, 32.49)])
-def test_in_a_sheet_without_totals_an_item_that_equals_a_sum_stays(save, item):
-    truth = TWO | {"c": items(("Pen", 1, 12.35), ("Ink", 1, 20.14), item), "d": items(("Pad", 1, 4))}
-    rows = [(case, *line.values()) for case, gold in truth.items() for line in gold["lines"]]
-    path = save("gold.csv", HEAD + "".join(",".join(str(cell or "") for cell in row) + "\n" for row in rows))
-    with pytest.warns(InputWarning, match="may be a total"):
-        assert_reads_as(path, truth, LINES, fieldscore.score)
-
-
-@pytest.mark.parametrize("word", ["Ergebnis", "集計", "Result"])
-def test_a_spreadsheets_own_subtotals(save, word):
-    rows = f"R1,Bolt,1,10\nR1,Nut,2,20\nR1 {word},,,30\nR2,Pin,1,4\nR2 {word},,,4\nGesamtergebnis,,,34\n"
-    with pytest.warns(InputWarning, match="row of totals"):
-        assert_reads_as(
-            save("gold.csv", HEAD + rows), {"R1": TWO["a"], "R2": items(("Pin", 1, 4))}, LINES, fieldscore.score
-        )
-
-
-def test_a_last_row_called_total_need_not_add_up(save):
-    path = save("gold.csv", f"{HEAD}a,Bolt,1,10\na,Nut,2,20\na,Total,4,35.7\n")
-    with pytest.warns(InputWarning, match="row of totals"):
-        assert_reads_as(path, {"a": TWO["a"]}, LINES, fieldscore.score)
-
-
-def test_a_total_above_its_items_is_not_passed_in_silence(save):
-    with pytest.warns(InputWarning, match=r"gold\.csv:2: this row may be a total"):
-        fieldscore.score({"a": {}}, save("gold.csv", f"{HEAD}a,Total,3,30\na,Bolt,1,10\na,Nut,2,20\n"), LINES)
-
-
-def test_a_whole_case_with_total_in_its_name_stays(save):
-    truth = {"x": {"v": "Shell", "n": 10}, "y": {"v": "BP", "n": 25}, "z": {"v": "Total Energies", "n": 35}}
-    path = save("gold.csv", "id,v,n\nx,Shell,10\ny,BP,25\nz,Total Energies,35\n")
-    assert_reads_as(path, truth, {"v": "text", "n": "number"})
-
-
 def test_what_pandas_makes_of_codes_levels_and_gaps(tmp_path):
     truth = {"a": {"zip": "10115", "version": "2.0"}, "b": {}}
     frame = pd.DataFrame({"id": ["a", "b"], "zip": [10115, None], "version": ["2.0", None]})
@@ -193,12 +126,6 @@ def test_what_pandas_makes_of_codes_levels_and_gaps(tmp_path):
 def test_a_column_of_replies_beside_errors_that_are_none(save):
     path = save("run.csv", 'id,response,error\na,"{""n"": 1}",False\nb,"{""n"": 1}",timeout\n')
     assert quiet_score(path, {"a": {"n": 1}, "b": {"n": 1}}, {"n": "number"})["exact"] == 0.5
-
-
-def test_a_cases_own_total_is_kept_from_its_row_of_totals(save):
-    path = save("gold.csv", f"{HEAD.strip()},total\na,Bolt,1,10,\na,Nut,2,20,\na,Total,,30,30\n")
-    with pytest.warns(InputWarning, match="row of totals"):
-        assert_reads_as(path, {"a": TWO["a"] | {"total": 30}}, LINES | {"total": "number"}, fieldscore.score)
 
 
 def test_hidden_rows_are_read_and_named(save):

@@ -128,6 +128,18 @@ class Options:
         takes=bool,
         label="Find answers in the documents",
     )
+    total_rows: str | None = option(
+        None,
+        "Which rows of a sheet of gold to leave out as totals: none, those labelled so, or also those that add up.",
+        FILES,
+        label="Rows of totals in the gold",
+        choices={
+            None: "ask if in doubt",
+            "keep": "score every row",
+            "skip-labelled": "leave out those labelled as totals",
+            "skip": "also leave out those that add up",
+        },
+    )
 
     def __post_init__(self) -> None:
         for each in _DECLARED:

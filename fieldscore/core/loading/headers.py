@@ -9,6 +9,7 @@ from typing import Any
 
 from ..base.errors import InputError, warn
 from ..base.limits import MAX_CELLS, MAX_COLUMNS
+from ..base.options import Options
 from ..base.values import cell_text, spelling
 from ..base.wording import listed, show, suggest
 from ..fields.containers import RecordField
@@ -116,10 +117,9 @@ def _filled(row: Row) -> int:
     return sum(not is_empty(cell) for cell in row[1])
 
 
-def find_body(
-    book: Workbook, names: Iterable[str] | None, title: str | None = None, id_column: str | None = None
-) -> Body:
+def find_body(book: Workbook, names: Iterable[str] | None, options: Options, *, is_gold: bool) -> Body:
     """The header is the row with the most of `names`. With none to go by, it is the first that is a full row."""
+    title = options.sheet if is_gold else None
     sheets = _titled(book, title)
     names = None if names is None else list(names)
     spellings = None if names is None else set(map(spelling, names))
@@ -151,7 +151,7 @@ def find_body(
     if sheet.delimiter:
         _check_widths(below, len(header), sheet.delimiter)
     body = Body(place, header, [(at, _as_wide(row, len(header))) for at, row in below], gap)
-    return _as_its_owner_reads(body, names or header, id_column) if book.is_saved_by_people else body
+    return _as_its_owner_reads(body, names or header, options, is_gold) if book.is_saved_by_people else body
 
 
 def _as_wide(cells: Any, width: int) -> list[Any]:
@@ -159,15 +159,17 @@ def _as_wide(cells: Any, width: int) -> list[Any]:
     return LaidOut(fitted, cells.layout) if isinstance(cells, LaidOut) else fitted
 
 
-def _as_its_owner_reads(body: Body, names: list[str], id_column: str | None) -> Body:
-    """Without totals, and with each merged cell's value in all that it covers."""
-    id_at = next((at for name in (id_column, "custom_id", "id") if name and (at := body.find(name)) is not None), None)
+def _as_its_owner_reads(body: Body, names: list[str], options: Options, is_gold: bool) -> Body:
+    """With each merged cell's value in all that it covers. Gold loses its totals, but predictions lose no row."""
+    id_names = filter(None, (options.id_column, "custom_id", "id"))
+    id_at = next((at for name in id_names if (at := body.find(name)) is not None), None)
     of_items = {spelling(name) for name in names if "[]." in name}
     item_columns = {at for at, header in enumerate(body.header) if spelling(header) in of_items}
     rows = body.rows[:1] + [
         row for above, row in itertools.pairwise(body.rows) if not _only_continues(row, above, id_at)
     ]
-    rows = without_totals(rows, id_at, item_columns)
+    if is_gold:
+        rows = without_totals(rows, id_at, item_columns, options.total_rows)
     laid_out = [(place, cells) for place, cells in rows if isinstance(cells, LaidOut)]
     for _, cells in laid_out:
         for at, first in cells.layout.from_left.items():

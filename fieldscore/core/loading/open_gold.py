@@ -89,7 +89,7 @@ def documents_in(book: Workbook, schema: Schema | None, options: Options) -> Wor
     """A sheet of documents needs no column for the fields, unlike one of gold."""
     columns = list(columns_of(schema.root)) if schema else []
     names = [options.id_column or "id", "state", "fields", *(column.name for column in columns)]
-    body = find_body(book, names, None, options.id_column)
+    body = find_body(book, names, options, is_gold=True)
     if schema:
         with suppress(InputError):
             body.check_covers(schema.root, body.match(columns))

@@ -33,9 +33,9 @@ _WHOLE_PREDICTIONS = ("prediction", "choices", *NAMES_FOR_A_REPLY)
 
 def gold_body(book: Workbook, schema: Schema | None, options: Options) -> Body:
     if schema is None:
-        return find_body(book, None, options.sheet, options.id_column)
+        return find_body(book, None, options, is_gold=True)
     names = ["gold", options.id_column or "id", *(column.name for column in columns_of(schema.root))]
-    return find_body(book, names, options.sheet, options.id_column)
+    return find_body(book, names, options, is_gold=True)
 
 
 def holds_whole_cases(body: Body, schema: Schema | None) -> bool:
@@ -90,12 +90,12 @@ def prediction_records(book: Workbook, root: Callable[[], RecordField], options:
     try:
         record = root()
     except InputError:  # Cases whose fields disagree can still be answered by whole replies.
-        if (body := find_body(book, own_names)).find("prediction") is None:
+        if (body := find_body(book, own_names, options, is_gold=False)).find("prediction") is None:
             raise
         return whole_records(body, book.name, options)
     columns = list(columns_of(record))
     sources = [column.field.options["from"] for column in columns if "from" in column.field.options]
-    body = find_body(book, [*own_names, *sources, *(column.name for column in columns)], id_column=options.id_column)
+    body = find_body(book, [*own_names, *sources, *(column.name for column in columns)], options, is_gold=False)
     body = replace(body, header=[_under_opaque_name(header, record) for header in body.header])
     if sources:
         body, columns = _following_from(body, columns)
@@ -148,7 +148,7 @@ def _following_from(body: Body, columns: list[Column]) -> tuple[Body, list[Colum
 def header_or_replies(book: Workbook, names: list[str], options: Options) -> tuple[list[str], Located]:
     """Before the fields are settled: the header if each has a column, or else the whole replies."""
     with warnings.catch_warnings(action="ignore"):  # Reading it in earnest will give them.
-        body = find_body(book, [*names, options.id_column or "id", *_WHOLE_PREDICTIONS])
+        body = find_body(book, [*names, options.id_column or "id", *_WHOLE_PREDICTIONS], options, is_gold=False)
     if any(body.find(name) is not None for name in _WHOLE_PREDICTIONS if name not in names):
         return [], whole_records(body, book.name, options)
     return body.header, Located(book.name, [])

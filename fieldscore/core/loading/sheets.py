@@ -25,7 +25,7 @@ class Workbook:
     name: str
     sheets: Sequence[Sheet]
     is_typed: bool = False  # A string in Arrow was meant as a string, unlike one in a CSV file.
-    is_saved_by_people: bool = True  # So empty rows and a row of totals are layout, not cases.
+    is_saved_by_people: bool = True  # So empty rows and the gold's totals are layout, not cases.
 
 
 @dataclass(frozen=True)

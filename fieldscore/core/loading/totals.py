@@ -1,19 +1,17 @@
-"""Rows of totals and subtotals, known by their arithmetic, their shape and their label."""
+"""Rows of totals in a sheet of gold. A label leaves a row out. Arithmetic alone only ever raises a question."""
 
-import math
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import dataclass
 from typing import Any
 
-from ..base.errors import warn
+from ..base.errors import InputError, warn
 from ..base.options import DECIMAL_MARKS
 from ..base.values import cell_text
+from ..base.wording import show
 from ..fields.parse_numbers import number_readings
-from .sheets import BrokenCell, Row, is_empty, stored
+from .sheets import Row, is_empty, stored
 
-# A label only adds to the evidence. A sum under a word that is not here is still found by its shape or its digits.
 _WORDS = (
     r"(?:grand|sub|sous|sotto)?[ -]?tota+l(?:s|e|es|i|t)?|totaux|sum|summa|suma|soma|somme"
     r"|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt(?:betrag|ergebnis)?"
@@ -21,189 +19,153 @@ _WORDS = (
     r"|итого?|всего|разом|σύνολο|المجموع|الإجمالي|סה\"כ|कुल|รวม|tổng(?: cộng)?|[合小总總総][计計]|합계|소계|총계"
 )
 _LABEL = re.compile(rf"(?:{_WORDS})(?: (?:amount|due|price|general|général|ht|ttc))*\W*", re.IGNORECASE)
-_IN_LABEL = re.compile(rf"(?<!\w)(?:{_WORDS})(?!\w)", re.IGNORECASE)
-_DIGIT = re.compile(r"\d")
-_LEVELS = 6  # How many earlier totals a total may reach back over, short of all.
+_ROUNDING = 0.0051  # Half a cent.
+
+Cells = Sequence[Any]
 
 
-def without_totals(rows: list[Row], id_at: int | None, item_columns: set[int]) -> list[Row]:
-    """Rows are as wide as the header. `item_columns` hold the fields of line items."""
-    finder = _Finder(id_at, item_columns, doubts_named_items=False).read(rows)
-    # Among many cases, some item will equal the sum of those above it. Totals are a habit of the whole sheet.
-    if finder.took_named_item and 2 * len(finder.cases_with_totals) <= len(finder.cases_with_items):
-        finder = _Finder(id_at, item_columns, doubts_named_items=True).read(rows)
-    if places := finder.totals:
-        more = f" So were {len(places) - 1:,} more, the last at {places[-1]}." if len(places) > 1 else ""
-        warn(f"{places[0]}: this was taken for a row of totals and left out.{more} To score one, give it as JSON.")
-    if finder.doubtful:
-        warn(f"{finder.doubtful}: this row may be a total, but was read like any other. If it is one, delete it.")
-    return finder.kept
+def without_totals(rows: list[Row], id_at: int | None, item_columns: set[int], total_rows: str | None) -> list[Row]:
+    """The rows that are cases or line items. `item_columns` hold the fields of line items."""
+    if total_rows == "keep":
+        return rows
+    table, kept, totals = _Table(id_at, item_columns), [], []
+    for at, (place, cells) in enumerate(rows):
+        signs = table.signs(cells, is_last=at == len(rows) - 1)
+        if signs and total_rows is None and not signs.is_sure:
+            raise InputError(f"{place}: {_question(signs.label)}")
+        if signs and (signs.label or total_rows == "skip"):
+            totals.append(place)
+            if own := table.leave_out(cells, signs):
+                kept.append((place, own))
+        else:
+            table.keep(cells)
+            kept.append((place, cells))
+    if totals and total_rows is None:
+        more = f" So were {len(totals) - 1:,} more, the last at {totals[-1]}." if len(totals) > 1 else ""
+        warn(f"{totals[0]}: this row of totals was left out.{more} To score every row, add --total-rows keep.")
+    return kept
+
+
+def _question(label: str | None) -> str:
+    if label:
+        return (
+            f"this row is labelled {show(label)}, but could be a row like the others. To score every row, add "
+            "--total-rows keep. To leave out those that are labelled as totals, add --total-rows skip-labelled."
+        )
+    return (
+        "this row holds the sum of those above it and lacks a value that they have, but is not labelled as a total. "
+        "To score it, add --total-rows skip-labelled. If it is a total, delete it or add --total-rows skip."
+    )
+
+
+@dataclass(frozen=True)
+class _Signs:
+    """Why a row may be a total."""
+
+    label: str | None
+    is_sure: bool = False
+    is_of_the_sheet: bool = False  # It adds up all cases, and not just its own.
+
+
+class _Table:
+    """The rows that were kept so far, with where their last case and their last run of rows start."""
+
+    def __init__(self, id_at: int | None, item_columns: set[int]) -> None:
+        self.id_at, self.item_columns = id_at, item_columns
+        self.rows: list[Cells] = []
+        self.case: str | None = None
+        self.case_start = self.run_start = 0
+        self.given: set[int] = set()  # The columns in which the case has a value.
+
+    def keep(self, cells: Cells) -> None:
+        if own := self._new_id(cells):
+            self.case, self.given = own, set()
+            if self.item_columns:
+                self.case_start = self.run_start = len(self.rows)
+        self.rows.append(cells)
+        if self.item_columns:
+            self.given.update(at for at, cell in enumerate(cells) if not is_empty(cell))
+
+    def leave_out(self, cells: Cells, signs: _Signs) -> Cells | None:
+        """What remains of a total's row: a number of the case itself may be written there alone."""
+        self.run_start = len(self.rows)
+        if not self.item_columns or self._new_id(cells) or signs.is_of_the_sheet:
+            return None
+        own = {at for at, cell in enumerate(cells) if _numbers(cell)} - self.item_columns - self.given
+        self.given |= own
+        return [cell if at in own else None for at, cell in enumerate(cells)] if own else None
+
+    def signs(self, cells: Cells, *, is_last: bool) -> _Signs | None:
+        label_at = self._label_at(cells)
+        if label_at is None and not (self.item_columns or is_last):
+            return None
+        reach = {
+            self.run_start,
+            self.case_start if self.item_columns else self.run_start,
+            0 if is_last else self.run_start,
+        }
+        starts = sorted(reach - {len(self.rows)}, reverse=True)  # Of the runs of rows that it could add up.
+        if label_at is None:
+            start = next((start for start in starts if self._merely_adds_up(cells, start)), None)
+            return None if start is None else _Signs(None, is_of_the_sheet=start < self.case_start)
+        start = next((start for start in starts if any(self._are_sums(cells, start))), None)
+        has_gap = bool(starts) and self._has_gap(cells, starts[0] if start is None else start)
+        if label_at in self.item_columns:  # With a value wherever the items have one, it could be an item.
+            is_sure = start is not None and has_gap
+        elif start is None and self.id_at is None and not is_last:
+            return None  # A case in the midst of others, with a value such as the company Total.
+        else:
+            is_sure = start is not None or (has_gap and label_at == self.id_at)
+        return _Signs(cells[label_at].strip(), is_sure, start is not None and start < self.case_start)
+
+    def _new_id(self, cells: Cells) -> str | None:
+        if self.id_at is None or is_empty(cells[self.id_at]):
+            return None
+        own = str(cell_text(stored(cells[self.id_at]))).strip()
+        return None if own == self.case else own
+
+    def _label_at(self, cells: Cells) -> int | None:
+        """The column in which a row is called a total: its id, a field of its item, or any in a row with no id."""
+        own = self._new_id(cells)
+        # A spreadsheet's own subtotals add the word to the id above.
+        if own and _LABEL.fullmatch(f" {own} ".replace(f" {self.case} ", " ", 1).strip()):
+            return self.id_at
+        has_id = self.id_at is not None and not is_empty(cells[self.id_at])
+        for at in sorted(self.item_columns) if has_id else range(len(cells)):
+            is_repeated = at not in self.item_columns and self.rows and cells[at] == self.rows[-1][at]
+            if isinstance(cells[at], str) and _LABEL.fullmatch(cells[at].strip()) and not is_repeated:
+                return at
+        return None
+
+    def _merely_adds_up(self, cells: Cells, start: int) -> bool:
+        """Whether all its numbers are sums and it has a gap. Without one, 10, 20 and 30 are simply three rows."""
+        if not self._has_gap(cells, start) or not (sums := self._are_sums(cells, start)) or not all(sums):
+            return False
+        words = sum(not is_empty(cell) and not _numbers(cell) for at, cell in enumerate(cells) if at != self.id_at)
+        if self._new_id(cells) or len(self.rows) - start == 1:
+            return not words and (bool(self.item_columns) or len(self.rows) - start > 1)
+        return bool(self.item_columns) or words <= 1
+
+    def _has_gap(self, cells: Cells, start: int) -> bool:
+        """Whether it lacks a value that each of the rows from `start` has."""
+        columns = set(self.item_columns or range(len(cells)))
+        if self.id_at is not None and len(self.rows) - start > 1:
+            columns.add(self.id_at)
+        above = range(len(self.rows) - 1, start - 1, -1)
+        return any(is_empty(cells[at]) and not any(is_empty(self.rows[row][at]) for row in above) for at in columns)
+
+    def _are_sums(self, cells: Cells, start: int) -> list[bool]:
+        """For each of its numbers other than 0, whether it is the sum of its column from `start`."""
+        found = []
+        for at in self.item_columns or (at for at in range(len(cells)) if at != self.id_at):
+            if any((own := _numbers(cells[at])).values()):
+                terms = [_numbers(row[at]) for row in self.rows[start:]]
+                found.append(any(abs(own[mark] - sum(each.get(mark, 0) for each in terms)) < _ROUNDING for mark in own))
+        return found
 
 
 def _numbers(cell: Any) -> dict[str, Any]:
-    cell = stored(cell)
-    if isinstance(cell, str):
-        return _written_numbers(cell) if len(cell) < 40 else {}
+    """A cell's number under each decimal mark."""
+    if isinstance(cell := stored(cell), str):
+        return number_readings(cell)
     return dict.fromkeys(DECIMAL_MARKS, cell) if type(cell) in (int, float) and abs(cell) < 1e300 else {}
-
-
-@lru_cache(1024)
-def _written_numbers(text: str) -> dict[str, Any]:
-    if text.removeprefix("-").replace(".", "", 1).isdecimal() and text[-4:-3] != ".":
-        return dict.fromkeys(DECIMAL_MARKS, float(text))
-    return number_readings(text) if _DIGIT.search(text) else {}
-
-
-class _Finder:
-    def __init__(self, id_at: int | None, item_columns: set[int], *, doubts_named_items: bool) -> None:
-        self.id_at, self.item_columns, self.doubts_named_items = id_at, item_columns, doubts_named_items
-        self.totals: list[str] = []
-        self.took_named_item = False  # A row with a name of its own, and not just a word for total.
-        self.cases_with_totals: set[int] = set()  # Each by where it starts.
-        self.cases_with_items: set[int] = set()  # More than one.
-        self.kept: list[Row] = []
-        self.case: Any = None
-        self.case_start = 0
-        self.breaks: list[int] = []  # Where each earlier total stood among the kept rows.
-        self.doubtful: str | None = None
-        # Running sums, and counts of the terms, worked out only as far as a row that might be a total needs them.
-        self.sums: dict[int, list[tuple[float, ...]]] = defaultdict(lambda: [(0,) * (len(DECIMAL_MARKS) + 1)])
-
-    def read(self, rows: list[Row]) -> "_Finder":
-        for at, (place, cells) in enumerate(rows):
-            if self.is_total(place, cells, rows[at + 1][1] if at + 1 < len(rows) else None):
-                self.pass_over(place, cells)
-            else:
-                self.keep(place, cells)
-        return self
-
-    def _new_id(self, cells: Sequence[Any]) -> Any:
-        own = None if self.id_at is None else cells[self.id_at]
-        return None if is_empty(own) or own == self.case else own
-
-    def keep(self, place: str, cells: Sequence[Any]) -> None:
-        if (own := self._new_id(cells)) is not None:
-            self.case, self.case_start = own, len(self.kept)
-        else:
-            self.cases_with_items.add(self.case_start)
-        if any(type(cells[at]) is str and _LABEL.fullmatch(cells[at]) for at in self.item_columns):
-            self.doubtful = self.doubtful or place
-        self.kept.append((place, cells))
-
-    def pass_over(self, place: str, cells: Sequence[Any]) -> None:
-        """A field of the case itself, such as its total, may be written on this row alone."""
-        if self.item_columns and self._new_id(cells) is None:
-            above = self.kept[self.case_start :][:100]
-            own = [
-                cell
-                if at not in self.item_columns and _numbers(cell) and all(is_empty(row[at]) for _, row in above)
-                else None
-                for at, cell in enumerate(cells)
-            ]
-            if not all(map(is_empty, own)):
-                self.kept.append((place, own))
-        self.breaks.append(len(self.kept))
-        self.totals.append(place)
-        self.cases_with_totals.add(self.case_start)
-
-    def is_total(self, place: str, cells: Sequence[Any], following: Sequence[Any] | None) -> bool:
-        names_case = False
-        if (own_id := self._new_id(cells)) is not None:
-            name = str(cell_text(stored(own_id)))
-            # A spreadsheet's own subtotals add a word to the id above, in the user's language.
-            rest = f" {name} ".replace(f" {cell_text(stored(self.case))} ", " ", 1).strip()
-            names_case = bool(self.item_columns) and rest != name.strip() and not _DIGIT.search(rest)
-            if _LABEL.fullmatch(name.strip()) and following is None and self.kept:
-                return True
-            if not names_case and _DIGIT.search(name) and (" " not in name or not _IN_LABEL.search(name)):
-                return False
-        if not self.kept:
-            return False
-        before = self.kept[-1][1]
-        is_last = following is None or (bool(self.item_columns) and self._new_id(following) is not None)
-        gaps = [at for at, cell in enumerate(cells) if is_empty(cell) and not is_empty(before[at])]
-        is_sparse = any(not any(is_empty(row[at]) for _, row in self.kept[-3:]) for at in gaps)
-        if not (
-            is_sparse or is_last or _IN_LABEL.search("\n".join(cell[:80] for cell in cells if type(cell) is str))
-        ) and (not self.item_columns or own_id is not None or len(self.kept) - self.case_start < 2):
-            return False
-        filled = {at: cell for at, cell in enumerate(cells) if not is_empty(cell)}
-        numbers = {at: found for at, cell in filled.items() if at != self.id_at and (found := _numbers(cell))}
-        labels = [
-            cell
-            for at, cell in filled.items()
-            if at not in numbers
-            and not isinstance(cell, BrokenCell)
-            and (cell != self.case if at == self.id_at else cell != before[at] or at in self.item_columns)
-        ]
-        is_named = len(labels) == 1 and isinstance(labels[0], str) and bool(_LABEL.fullmatch(labels[0].strip()))
-        has_word = any(isinstance(label, str) and _IN_LABEL.search(label) for label in labels)
-        terms, summed = self._best_sum(numbers)
-        if names_case and terms and is_sparse and len(labels) == 1:
-            return True
-        if is_named and (own_id is not None or self.id_at is None or self.item_columns or is_sparse):
-            if terms or (is_sparse and (numbers or is_last) and (own_id or self.item_columns or is_last)):
-                return True
-            ends_items = self.item_columns and own_id is None and is_last and numbers  # It may add tax, or be rounded.
-            if ends_items or any(isinstance(cell, BrokenCell) for cell in cells):
-                return True
-            self.doubtful = self.doubtful or (place if is_last and numbers else None)
-        if not terms or len(labels) > 1 + (has_word and (own_id is None or is_sparse)):
-            return False
-        is_named_item = (
-            bool(self.item_columns and labels) and own_id is None and terms <= len(self.kept) - self.case_start
-        )
-        if has_word and (terms > 1 or is_sparse):
-            return self._takes(place, is_named_item)
-        if any(at not in summed and cells[at] != before[at] for at in numbers):
-            return False
-        if terms == 1:  # An invoice of one item, with a bare sum below it.
-            return bool(self.item_columns) and is_sparse and is_last and not labels
-        # Sums of round numbers come about by chance, as 10, 20 and 30 do. Those with many digits hardly ever do.
-        digits = sum(len(f"{abs(value):.2f}".replace(".", "").strip("0")) for value in summed.values())
-        is_telling = digits + min(terms, 4) >= 6 and any(
-            not math.isclose(value, terms * _numbers(before[at]).get(".", 0)) for at, value in summed.items()
-        )
-        if own_id is not None:
-            is_unlike_ids = bool(_DIGIT.search(str(self.case)))
-            is_bare = bool(self.item_columns) and is_last and len(labels) == 1  # A case of one item with no name.
-            is_sum = (is_sparse and (is_telling or is_bare)) or (is_unlike_ids and (is_sparse or is_telling))
-        elif self.id_at is None:  # Any field of a case may be null.
-            is_sum = (is_sparse and (is_telling or (is_last and not labels))) or (is_last and is_telling and terms > 2)
-        else:
-            is_sum = is_telling or (is_sparse and (is_last or not labels))
-        if not is_sum and (is_sparse or (is_last and self.item_columns)):
-            self.doubtful = self.doubtful or place
-        return is_sum and self._takes(place, is_named_item)
-
-    def _takes(self, place: str, is_named_item: bool) -> bool:
-        self.took_named_item |= is_named_item
-        if is_doubted := is_named_item and self.doubts_named_items:
-            self.doubtful = self.doubtful or place
-        return not is_doubted
-
-    def _best_sum(self, numbers: dict[int, dict[str, Any]]) -> tuple[int, dict[int, float]]:
-        """The run of rows above that most of the numbers are sums of: how many terms it has, and those numbers."""
-        best: tuple[int, dict[int, float]] = (0, {})
-        for start in sorted({0, self.case_start if self.item_columns else 0, *self.breaks[-_LEVELS:]}):
-            terms, summed = 0, {}
-            for at, readings in numbers.items():
-                sums = self._running(at)
-                count, *totals = (now - then for now, then in zip(sums[-1], sums[start], strict=True))
-                # A number that is only repeated, as a case's own fields are, is no sum.
-                if count == 1 and self.item_columns and at not in self.item_columns:
-                    continue
-                for mark, total in zip(DECIMAL_MARKS, totals, strict=True):
-                    if readings.get(mark) and abs(readings[mark] - total) < 0.0051:
-                        terms, summed[at] = max(terms, int(count)), readings[mark]
-            if (len(summed), terms) > (len(best[1]), best[0]):
-                best = (terms, summed)
-        return best
-
-    def _running(self, at: int) -> list[tuple[float, ...]]:
-        sums = self.sums[at]
-        for _, cells in self.kept[len(sums) - 1 :]:
-            found = _numbers(cells[at])
-            step = (any(found.values()), *(found.get(mark, 0) for mark in DECIMAL_MARKS))
-            sums.append(tuple(a + b for a, b in zip(sums[-1], step, strict=True)))
-        return sums
