@@ -13,6 +13,7 @@ from ..base.limits import MAX_LIST_ITEMS
 from ..base.options import BLANKS, Options
 from ..base.values import cell_text, fold, to_json_type
 from ..base.wording import show
+from ..cases.conventions import GoldConventions, flag_for
 from ..cases.gold import UnreadableCell
 from ..fields.field import UNLABELLED, Field, Scalar
 from .excel_values import EPOCH, is_error_value, serial_as_iso
@@ -42,7 +43,8 @@ class _Doubt:
 class ColumnReader:
     """Gold that cannot be read is an error. An answer that cannot be read is left as it is, to be judged."""
 
-    def __init__(self, field: Field, options: Options, *, is_gold: bool) -> None:
+    def __init__(self, field: Field, options: Options, *, is_gold: bool, gold: GoldConventions | None = None) -> None:
+        self.gold = gold or GoldConventions(options)  # A column of gold adds to it, and one of answers is held to it.
         self.field = field
         self.options = options
         self.is_gold = is_gold
@@ -65,6 +67,8 @@ class ColumnReader:
                     raise
                 values.append(UnreadableCell(str(error)))
         values = list(map(self._settle, values))
+        if self.is_gold:
+            self.gold.see_column(self.field, self.known)
         if self.field.scalar and (doubt := self.item.doubt_about(self.known, self.options)):
             raise self._error(self.place, doubt)
         for note, place in self.notes.items():
@@ -202,22 +206,24 @@ class ColumnReader:
         if not isinstance(value, _Doubt):
             return value
         convention = str(self.item.convention)
-        flag, said = f"--{convention.replace('_', '-')}", getattr(self.options, convention)
+        said = getattr(self.options, convention)
         if (key := frozenset(value.readings)) not in self.settled:
             self.settled[key] = self._evidence(key)
         possible, why = self.settled[key]
         is_settled = len({value.readings[each] for each in possible}) == 1
         if said in value.readings:
             if is_settled and said not in possible:
-                note = f"was read as {flag} {said} says, though other cells in its column are written otherwise."
+                note = f"was read as {flag_for(convention, said)} says, though its column is also written otherwise."
                 self.notes.setdefault(note, value.place)
             return value.readings[said]
         if is_settled and not why:
+            if not self.is_gold:
+                self.gold.check_cell(self.field, value.place, value.text, value.readings, value.readings[possible[0]])
             return value.readings[possible[0]]
         if not is_settled:
             why = "no other cell in its column settles which" if possible else "its column is written both ways"
         meanings = " or ".join(map(str, value.readings.values()))
-        flags = " or ".join(f"{flag} {each if each.isalpha() else show(each)}" for each in value.readings)
+        flags = " or ".join(flag_for(convention, each) for each in value.readings)
         raise self._error(value.place, f"has {show(value.text)}, which is {meanings}, and {why}. Add {flags}.")
 
     def _evidence(self, conventions: frozenset[str]) -> tuple[list[str], str | None]:

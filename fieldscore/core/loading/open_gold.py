@@ -13,6 +13,7 @@ from ..base.options import Options
 from ..base.values import to_json_type, with_keys_as
 from ..base.wording import counted, listed, show
 from ..cases.case_schemas import SchemasById, WithSchema
+from ..cases.conventions import GoldConventions
 from ..cases.keyed import Keyed, KeyedRecords, keyed_reference
 from ..fields.field import UNLABELLED
 from ..fields.schema import Schema
@@ -37,6 +38,7 @@ class OpenedReferences:
     set_aside: tuple[str, ...] = ()  # Keys that inferring took for ours, such as `state`, and so for no field.
     own_schemas: tuple[Schema, ...] = ()  # Those that come with the records, if any do.
     has_headers_for_names: bool = False  # As an inferred schema has, also once it is saved and given again.
+    conventions: GoldConventions | None = None  # How a sheet writes its numbers and dates.
 
     def warn_if_inferred(self) -> None:
         if self.is_inferred and self.own_schemas:
@@ -142,9 +144,12 @@ def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answ
         fields, set_aside = infer_from_sheet(body, options, answered)
         schema = _compile(fields, book.name)
     assert schema is not None
-    records, header = gold_records(body, book.name, schema, options), set(body.header)
+    conventions = GoldConventions(options)
+    records, header = gold_records(body, book.name, schema, options, conventions), set(body.header)
     named = is_inferred or all(each.name in header for each in columns_of(schema.root) if each.field.scalar)
-    return OpenedReferences(records, schema, is_inferred, True, set_aside, has_headers_for_names=named)
+    return OpenedReferences(
+        records, schema, is_inferred, True, set_aside, has_headers_for_names=named, conventions=conventions
+    )
 
 
 def _open_records(records: Located, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:

@@ -10,6 +10,7 @@ from ..base.options import Options
 from ..base.wording import show
 from ..cases.answer_path import taken_at
 from ..cases.case import Case
+from ..cases.conventions import GoldConventions
 from ..cases.joining import with_ids_from_answers
 from ..cases.matched import Matching
 from ..fields.containers import RecordField
@@ -39,13 +40,15 @@ class PredictionSource:
     def _at(self, records: Located) -> Located:
         return records if self._options.at is None else taken_at(self._options.at, records)
 
-    def open(self, schema: Schema | None, cases: Callable[[], list[Case]]) -> tuple[Located, bool]:
+    def open(
+        self, schema: Schema | None, cases: Callable[[], list[Case]], gold: GoldConventions
+    ) -> tuple[Located, bool]:
         """The records, and whether they were a sheet's. `cases` is called only if their own schemas must read it."""
         declared, options = schema.fields if schema else {}, self._options
         source, column = shaped(self._given, "predictions", declared), options.id_column
         if isinstance(source, Workbook):
             root = Matching(options).on(schema).root if schema else None
-            records = prediction_records(source, lambda: root or _all_fields(cases()), options)
+            records = prediction_records(source, lambda: root or _all_fields(cases()), options, gold)
         else:
             records = source if column is None else with_id_from(column, source, declared)
         records = self._at(records)

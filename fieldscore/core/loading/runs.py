@@ -9,6 +9,7 @@ from ..base.options import Options
 from ..cases.answer_path import PathFinder
 from ..cases.case import Case, limit_cases, read_cases
 from ..cases.case_schemas import SchemasById
+from ..cases.conventions import GoldConventions
 from ..cases.joining import Joining, join
 from ..cases.keyed import FolderRecords
 from ..cases.predictions import Prediction
@@ -32,7 +33,8 @@ def open_run(
         cases = list(cases)
         return cases
 
-    records, is_sheet = source.open(gold.schema, all_cases)
+    conventions = gold.conventions or GoldConventions(options)
+    records, is_sheet = source.open(gold.schema, all_cases, conventions)
     finder = PathFinder(records) if options.at is None and not is_sheet else None
     records = finder.records if finder else records
     if gold.schema and gold.has_headers_for_names:
@@ -49,5 +51,5 @@ def open_run(
     declared = {name for own in gold.own_schemas for name in own.fields}
     are_folders = (isinstance(each, FolderRecords) for each in (references, predictions))
     how = Joining(options.missing, population, declared, *are_folders)
-    run = join(cases, records, how)
+    run = conventions.watching(join(cases, records, how))
     return finder.watching(run) if finder else run

@@ -12,6 +12,7 @@ from ..base.located import ABOUT_THE_CASE, Located, as_object
 from ..base.options import Options
 from ..base.values import cell_text, spelling
 from ..base.wording import listed, show
+from ..cases.conventions import GoldConventions
 from ..cases.predictions import PredictionRecord
 from ..fields.containers import RecordField
 from ..fields.envelopes import SCORES
@@ -56,14 +57,14 @@ def whole_records(body: Body, name: str, options: Options) -> Located:
     return Located(name, rows)
 
 
-def gold_records(body: Body, name: str, schema: Schema, options: Options) -> Located:
+def gold_records(body: Body, name: str, schema: Schema, options: Options, conventions: GoldConventions) -> Located:
     """Columns that are not fields are tags, but for the id and those named `family`, `state` and `tags`."""
     found = body.match(list(columns_of(schema.root)))
     body.check_covers(schema.root, found)
     id_at = id_position(body, found, options)
     about = {at: key for key in ABOUT_THE_CASE if (at := body.find(key, found)) is not None}
     tagged = _others(body, {*found, *about, id_at})
-    values = {at: _read(body, at, column, options, is_gold=True) for at, column in found.items()}
+    values = {at: _read(body, at, column, options, conventions, is_gold=True) for at, column in found.items()}
     rows = []
     for own_id, (first, *_), gold in _cases(body, found, values, id_at):
         place, cells = body.rows[first]
@@ -84,7 +85,9 @@ def _reference(about: dict[str, Any], gold: dict[str, Any], schema: Schema) -> d
     return {key: value for key, value in about.items() if key not in schema.fields} | gold
 
 
-def prediction_records(book: Workbook, root: Callable[[], RecordField], options: Options) -> Located:
+def prediction_records(
+    book: Workbook, root: Callable[[], RecordField], options: Options, gold: GoldConventions
+) -> Located:
     """A column named `prediction` holds whole replies. Otherwise each field has one, and may have its confidence's."""
     own_names = [options.id_column or "id", "custom_id", *_WHOLE_PREDICTIONS]
     try:
@@ -110,7 +113,7 @@ def prediction_records(book: Workbook, root: Callable[[], RecordField], options:
     values = {
         at: [native(column.field, row[at]) for _, row in body.rows]
         if book.is_typed
-        else _read(body, at, column, options, is_gold=False)
+        else _read(body, at, column, options, gold, is_gold=False)
         for at, column in found.items()
     }
     rows = []
@@ -211,13 +214,13 @@ def _are_floated_codes(cells: list[tuple[str, Any]]) -> bool:
     )
 
 
-def _read(body: Body, at: int, column: Column, options: Options, *, is_gold: bool) -> list[Any]:
+def _read(body: Body, at: int, column: Column, options: Options, gold: GoldConventions, *, is_gold: bool) -> list[Any]:
     cells = [(place, row[at]) for place, row in body.rows]
     if column.part == "value":
         if column.field.scalar and column.field.scalar.takes_cells_as_shown and _are_floated_codes(cells):
             cells = [(place, cell and cell.removesuffix(".0")) for place, cell in cells]
             warn(f"{body.place}: field {show(column.name)} has codes such as 417.0, which were read as 417.")
-        return ColumnReader(column.field, options, is_gold=is_gold).read(cells)
+        return ColumnReader(column.field, options, is_gold=is_gold, gold=gold).read(cells)
     cells = [(place, stored(cell)) for place, cell in cells]
     field: Scalar = NumberField(column.name)
     percent = [isinstance(cell, str) and cell.strip().endswith("%") for _, cell in cells]

@@ -1,0 +1,105 @@
+"""A file's format never changes a score."""
+
+import csv
+import json
+import random
+import warnings
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import fieldscore
+from tests.readers.samples import workbook
+
+WORDS = [
+    "Acme Ltd",
+    "O'Neil, Inc.",
+    'The "Ibis"',
+    "Café Müller",
+    "Ёлка",
+    "株式会社 青空",
+    "شركة النور",
+    "a;b",
+    "0042",
+    "1,200",
+]
+WORDS += ["two\nlines", "Total", "TRUE", "03/04/2024", "None", "12", "{a}", "[1]"]
+VALUES = {
+    "text": WORDS,
+    "number": [0, 1, 10, 20, 30, -48.25, 1200.5, 0.1, 1.125, 12345678901],
+    "date": ["2024-03-05", "2024-04-03", "1999-12-31"],
+    "time": ["09:30:00", "21:05:10"],
+    "boolean": [True, False],
+    "list[text]": [["PO-1"], ["PO-1", "PO-2"], ["é; ü", "北"]],
+}
+FIELDS = {"vendor": "text", "Due Date": "date", "größe": "number", "at": "time", "paid": "boolean", "po": "list[text]"}
+ITEM = {"name": "text", "qty": "number", "amount": "number"}
+SCHEMA = FIELDS | {"lines": {"type": "list[record]", "fields": ITEM}}
+
+
+def drawn(fields, draw):
+    return {name: draw.choice(VALUES[kind]) if draw.random() < 0.75 else None for name, kind in fields.items()}
+
+
+def with_a_total(lines):
+    return [*lines, {"name": "Total", "qty": None, "amount": sum(line["amount"] or 0 for line in lines)}]
+
+
+def a_run(seed):
+    """Gold, and predictions with wrong values, lost and invented items and totals, in another order."""
+    draw, gold, answers = random.Random(seed), [], []
+    for at in range(draw.randint(1, 6)):
+        lines = [drawn(ITEM, draw) for _ in range(draw.randrange(4))]
+        case = (
+            {"id": f"é-{at}"} | drawn(FIELDS, draw) | {"lines": with_a_total(lines) if draw.random() < 0.1 else lines}
+        )
+        wrong = {name: value for name, value in drawn(FIELDS, draw).items() if draw.random() < 0.3}
+        found = [line | drawn({"qty": "number"}, draw) if draw.random() < 0.3 else line for line in lines[at % 2 :]]
+        gold.append(case)
+        answers.append(case | wrong | {"lines": with_a_total(found) if draw.random() < 0.4 else found})
+    return gold, draw.sample(answers, len(answers))
+
+
+def rows_of(records):
+    """A row for each line item, with lists as JSON."""
+    yield [*(name for name in records[0] if name != "lines"), *(f"lines[].{name}" for name in ITEM)]
+    for record in records:
+        own = [value for name, value in record.items() if name != "lines"]
+        own = [json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value for value in own]
+        for line in record["lines"] or [dict.fromkeys(ITEM)]:
+            yield [*own, *line.values()]
+
+
+def in_every_format(records, folder):
+    folder.mkdir()
+    (folder / "a.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    (folder / "a.json").write_text(json.dumps(records, ensure_ascii=False), encoding="utf-8")
+    (folder / "files").mkdir()
+    for record in records:
+        (folder / f"files/{record['id']}.json").write_text(json.dumps({k: v for k, v in record.items() if k != "id"}))
+    with open(folder / "a.csv", "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows_of(records))
+    workbook(Sheet=rows_of(records)).save(folder / "a.xlsx")
+    pq.write_table(pa.Table.from_pylist(records), folder / "a.parquet")
+    header, *rows = rows_of(records)
+    frames = {"nested frame": pd.DataFrame(records), "flat frame": pd.DataFrame(rows, columns=header)}
+    frames["nested frame"].to_csv(folder / "pandas.csv", index=False)
+    return {path.name: path for path in folder.iterdir()} | frames
+
+
+def summary(answers, gold, **options):
+    with warnings.catch_warnings(action="ignore"):
+        return fieldscore.score(answers, gold, SCHEMA, decimal=".", **options).summary()
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_files_format_never_changes_a_score(tmp_path, seed):
+    gold, answers = a_run(seed)
+    options = {"coerce": seed % 3 == 0}
+    expected = summary(answers, gold, **options)
+    for name, form in in_every_format(answers, tmp_path / "run").items():
+        assert summary(form, gold, **options) == expected, f"predictions as {name}"
+    for name, form in in_every_format(gold, tmp_path / "gold").items():
+        assert summary(answers, form, total_rows="keep", **options) == expected, f"gold as {name}"
