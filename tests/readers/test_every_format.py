@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import fieldscore
-from tests.readers.samples import workbook
+from tests.readers.samples import quiet_score, workbook
 
 WORDS = [
     "Acme Ltd",
@@ -103,3 +103,30 @@ def test_a_files_format_never_changes_a_score(tmp_path, seed):
         assert summary(form, gold, **options) == expected, f"predictions as {name}"
     for name, form in in_every_format(gold, tmp_path / "gold").items():
         assert summary(answers, form, total_rows="keep", **options) == expected, f"gold as {name}"
+
+
+def test_a_sheet_of_gold_scores_the_same_by_default_unless_it_speaks_of_its_totals(save):
+    same = 0
+    for seed in range(60):
+        gold, answers = a_run(seed)
+        header, *rows = rows_of(gold)
+        path = save("gold.csv", pd.DataFrame(rows, columns=header, dtype=object).to_csv(index=False))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                result = fieldscore.score(answers, path, SCHEMA, decimal=".")
+        except fieldscore.InputError as error:
+            assert "--total-rows" in str(error), seed
+            continue
+        if any("--total-rows keep" in warning for warning in result.warnings):
+            assert any(line["name"] == "Total" for case in gold for line in case["lines"]), seed
+        else:
+            assert result.summary() == summary(answers, gold), seed
+            same += 1
+    assert same > 20
+
+
+@pytest.mark.parametrize("text", ["", " a ", "#N/A", '="007"', "100.0", "e\u0301", "a\r\nb"])
+def test_a_typed_tables_text_is_as_it_is_in_json(text):
+    records, schema = [{"id": "a", "note": text}, {"id": "b", "note": None}], {"note": "text"}
+    table, expected = pa.Table.from_pylist(records), fieldscore.score(records, records, schema).summary()
+    assert quiet_score(table, table, schema).summary() == expected

@@ -157,8 +157,6 @@ def test_what_cannot_be_read_is_located(cli, jsonl, save, text, words):
         (CSV + "Total,,,,16452.25,,,,\n", "row of totals", 1),
         (column("total", "1200.5", "-48.25", "15300", "N/A"), "read as null", 1),
         (column("zip", "01234", "90210", "N/A"), "read as text", 31 / 32),
-        (column("zip", "1.23457E+11"), "last digits", 31 / 32),
-        (column("orders", "PO-1, PO-2"), "--list-separator", 31 / 32),
         (column("total", "1200.5%"), "15% is 15", 1),
         (CSV.replace("USD,\n", "USD\n"), "8 cells", 1),
     ],
@@ -166,6 +164,27 @@ def test_what_cannot_be_read_is_located(cli, jsonl, save, text, words):
 def test_a_doubtful_reading_is_never_silent(save, text, warning, exact):
     with pytest.warns(InputWarning, match=warning):
         assert fieldscore.score(RECORDS, save("gold.csv", text), SCHEMA)["exact"] == exact
+
+
+def test_a_comma_in_a_list_is_asked_about_unless_the_column_shows_its_separator(save):
+    schema, path = {"names": "list[text]"}, save("a.csv", 'id,names\na,"Oak, Elm"\n')
+    for sides in (({"a": {}}, path), (path, {"a": {}})):
+        with pytest.raises(InputError, match=r"a\.csv:2: .*one item or several.*--list-separator"):
+            fieldscore.score(*sides, schema)
+    for separator, names in ((",", ["Oak", "Elm"]), (";", ["Oak, Elm"])):
+        assert quiet_score([{"names": names}], path, schema, list_separator=separator)["exact"] == 1
+    numbers = save("c.csv", "id;n\na;1,5\n")
+    assert quiet_score([{"n": [1.5]}], numbers, {"n": "list[number]"}, decimal=",")["exact"] == 1
+    shown = save("b.csv", 'id,names\na,"Oak, Elm"\nb,Ash; Yew\n')
+    assert quiet_score([{"names": ["Oak, Elm"]}, {"names": ["Ash", "Yew"]}], shown, schema)["exact"] == 1
+
+
+def test_a_code_that_a_spreadsheet_shortened_is_refused(save):
+    path = save("a.csv", column("zip", "1.23457E+11"))
+    for sides in ((RECORDS, path), (path, RECORDS)):
+        with pytest.raises(InputError, match="last digits"):
+            fieldscore.score(*sides, SCHEMA)
+    assert quiet_score([{"n": "4.5E+09"}], save("b.csv", "n\n4.5E+09\n"), {"n": "text"})["exact"] == 1
 
 
 def test_one_column_of_decimal_commas(save):

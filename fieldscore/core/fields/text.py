@@ -24,7 +24,7 @@ from .tuning.text_steps import text_matcher, text_steps
 
 _TUNING = (*OF_TEXT, "compare")
 _ISO_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_LOST_DIGITS = re.compile(r"\d[.,]\d+[eE]\+\d\d")
+_LOST_DIGITS = re.compile(r"\d[.,]\d+[eE]\+(?!0|10)\d\d")  # Excel shortens numbers of twelve digits or more.
 
 
 class TextField(Scalar):
@@ -76,8 +76,13 @@ class TextField(Scalar):
     def remark(self, text: str, *, is_gold: bool) -> str | None:
         if self.is_free_text and is_gold and (fold(text) in BLANKS or text in ("-", "?")):
             return f"has {show(text)}, which was read as text. If it is not, give it to --null-word or --not-labelled."
-        if self.is_free_text and _LOST_DIGITS.fullmatch(text):
-            return "has a number whose last digits a spreadsheet may have dropped. Format the column as text."
+        return None
+
+    def doubt_about(self, column: Mapping[str, Readings], options: Options) -> str | None:
+        if self.is_free_text and (text := next(filter(_LOST_DIGITS.fullmatch, column), None)):
+            return (
+                f"has {text}, a code whose last digits a spreadsheet dropped. Format the column as text, and retype it."
+            )
         return None
 
     def spans_of_read(self, value: str, document: Searchable) -> list[Span]:
@@ -93,7 +98,7 @@ class ChoiceField(TextField):
     """Text with the option `choices`. An answer is read as the one choice that it is spelt like."""
 
     option_names = ("choices", *OF_SPELLING)
-    is_free_text = has_place = False
+    is_free_text = has_place = may_hold_commas = False
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         super().__init__(path, description, options)

@@ -43,8 +43,17 @@ class _Doubt:
 class ColumnReader:
     """Gold that cannot be read is an error. An answer that cannot be read is left as it is, to be judged."""
 
-    def __init__(self, field: Field, options: Options, *, is_gold: bool, gold: GoldConventions | None = None) -> None:
+    def __init__(
+        self,
+        field: Field,
+        options: Options,
+        *,
+        is_gold: bool,
+        gold: GoldConventions | None = None,
+        is_typed: bool = False,
+    ) -> None:
         self.gold = gold or GoldConventions(options)  # A column of gold adds to it, and one of answers is held to it.
+        self.keeps_text = is_typed and field.scalar is field and field.scalar.is_free_text
         self.field = field
         self.options = options
         self.is_gold = is_gold
@@ -54,14 +63,15 @@ class ColumnReader:
         self.epoch = EPOCH
         self.known: dict[str, dict[str, Any]] = {}
         self.notes: dict[str, str] = {}  # Each with the first place that it is about.
-        self.has_lists = False
+        self.has_lists = False  # Whether the column shows how its lists are written.
+        self.with_comma: tuple[str, str] | None = None  # The first place and text in which a comma may part items.
         self.place = ""
 
     def read(self, cells: Iterable[tuple[str, Any]]) -> list[Any]:
         values = []
         for self.place, cell in cells:
             try:
-                values.append(self._cell(clean(cell)))
+                values.append(cell if self._is_literal(cell) else self._cell(clean(cell)))
             except InputError as error:
                 if not self.is_gold:
                     raise
@@ -71,10 +81,20 @@ class ColumnReader:
             self.gold.see_column(self.field, self.known)
         if self.field.scalar and (doubt := self.item.doubt_about(self.known, self.options)):
             raise self._error(self.place, doubt)
+        if self.with_comma and not self.has_lists:
+            place, text = self.with_comma
+            remedy = 'Add --list-separator "," if the comma parts items, or else --list-separator ";".'
+            raise self._error(place, f"has {show(text)}, which is one item or several. {remedy}")
         for note, place in self.notes.items():
-            if not (self.has_lists and "--list-separator" in note):
-                warn(f"{place}: field {show(self.field.path)} {note}")
+            warn(f"{place}: field {show(self.field.path)} {note}")
         return values
+
+    def _is_literal(self, cell: Any) -> bool:
+        """Whether it is a typed table's text, which means what it would in JSON, and no marker or envelope."""
+        if not (self.keeps_text and isinstance(cell, str)):
+            return False
+        is_marker = self.options.marks_unlabelled(cell) or fold(cell) in self.options.own_nulls
+        return not is_marker and not (isinstance(held := parse_structure(cell), dict) and "value" in held)
 
     @property
     def item(self) -> Scalar:
@@ -146,10 +166,8 @@ class ColumnReader:
         if separator is None and "," in text:
             if not self._readings(text):
                 separator = ", " if ", " in text else ","
-            elif self.item.may_hold_commas:
-                self._note(
-                    'has a comma, which was read as part of one item. If it parts items, add --list-separator ",".'
-                )
+            elif self.item.may_hold_commas and not (self.item.convention and self.options.decimal == ","):
+                self.with_comma = self.with_comma or (self.place, text)
         self.has_lists |= separator in _SEPARATORS or self.options.list_separator is not None
         return text.split(separator) if separator else [text]
 

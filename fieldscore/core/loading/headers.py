@@ -54,6 +54,7 @@ class Body:
     header: list[str]
     rows: list[Row]
     gap: str | None = None  # The place of the first empty row that was passed over, if rows follow it.
+    is_typed: bool = False  # As its `Workbook` is.
 
     def find(self, name: str, taken: Iterable[int] = ()) -> int | None:
         """The position of the column with that name, however it is spelt, that is not `taken`."""
@@ -150,7 +151,7 @@ def find_body(book: Workbook, names: Iterable[str] | None, options: Options, *, 
         raise InputError(f"{book.name}: this has more than {size}. Delete unused ones, or save it as JSON Lines.")
     if sheet.delimiter:
         _check_widths(below, len(header), sheet.delimiter)
-    body = Body(place, header, [(at, _as_wide(row, len(header))) for at, row in below], gap)
+    body = Body(place, header, [(at, _as_wide(row, len(header))) for at, row in below], gap, book.is_typed)
     return _as_its_owner_reads(body, names or header, options, is_gold) if book.is_saved_by_people else body
 
 

@@ -217,10 +217,11 @@ def _are_floated_codes(cells: list[tuple[str, Any]]) -> bool:
 def _read(body: Body, at: int, column: Column, options: Options, gold: GoldConventions, *, is_gold: bool) -> list[Any]:
     cells = [(place, row[at]) for place, row in body.rows]
     if column.part == "value":
-        if column.field.scalar and column.field.scalar.takes_cells_as_shown and _are_floated_codes(cells):
+        is_text = column.field.scalar and column.field.scalar.takes_cells_as_shown
+        if is_text and not body.is_typed and _are_floated_codes(cells):
             cells = [(place, cell and cell.removesuffix(".0")) for place, cell in cells]
             warn(f"{body.place}: field {show(column.name)} has codes such as 417.0, which were read as 417.")
-        return ColumnReader(column.field, options, is_gold=is_gold, gold=gold).read(cells)
+        return ColumnReader(column.field, options, is_gold=is_gold, gold=gold, is_typed=body.is_typed).read(cells)
     cells = [(place, stored(cell)) for place, cell in cells]
     field: Scalar = NumberField(column.name)
     percent = [isinstance(cell, str) and cell.strip().endswith("%") for _, cell in cells]

@@ -12,7 +12,7 @@ MINUTES = {"type": "duration", "options": {"unit": "minutes"}}
 DOUBTS = [
     ("number", COMMAS, {"decimal": ","}),
     ("number", ["12,50", "3,75", "1.200"], {"decimal": ","}),
-    ("list[number]", COMMAS, {"decimal": ","}),
+    ("list[number]", ["[12.5]", *COMMAS], {"decimal": ","}),
     (MINUTES, [f"{each} min" for each in COMMAS], {"decimal": ","}),
     ("date", DAY_FIRST, {"date_order": "dmy"}),
     ("datetime", ["11/23/2024 09:30", "03/04/2024 10:00"], {"date_order": "mdy"}),
