@@ -9,6 +9,7 @@ from .normalising import UNSPACED, plain_text
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _FIGURE = re.compile(r"\d+(?:[.a-z]\d+)*")
 _WORD = re.compile(rf"{_FIGURE.pattern}|[{UNSPACED}]|[^\W\d{UNSPACED}]+")
+_PROBE = 24  # Characters from the middle of one text, to find where it lies in the other.
 _MOST_ALIGNED = 5_000  # Words. Aligning takes quadratic time, so longer texts must have all their figures in common.
 
 
@@ -18,7 +19,7 @@ def figures_agree(gold: str, answer: str) -> bool:
     >>> [figures_agree("In 2019 it rose by 5.2%", each) for each in ("it rose by 5.2%", "In 2019 it rose by 52%")]
     [True, False]
     """
-    if gold == answer or digits(gold) == digits(answer):
+    if _only_ends_differ(gold, answer) or digits(gold) == digits(answer):
         return True
     ours, theirs = (_WORD.findall(_plain(text)) for text in (gold, answer))
     if max(len(ours), len(theirs)) > _MOST_ALIGNED:
@@ -29,6 +30,18 @@ def figures_agree(gold: str, answer: str) -> bool:
         for at, (edit, start, end, their_start, their_end) in enumerate(edits)
         if edit == "replace" or 0 < at < len(edits) - 1
     )
+
+
+def _only_ends_differ(gold: str, answer: str) -> bool:
+    """Whether both are cut at spaces from one text. Most pairs are, and this is far quicker than aligning words."""
+    middle = max(0, (len(answer) - _PROBE) // 2)
+    if (found := gold.find(answer[middle : middle + _PROBE])) < 0:
+        return False
+    earlier, later, shift = (gold, answer, found - middle) if found >= middle else (answer, gold, middle - found)
+    rest = earlier[shift:]
+    longer, shared = (rest, later) if len(rest) > len(later) else (later, rest)
+    ends = earlier[shift - 1] if shift else " ", longer[len(shared) : len(shared) + 1] or " "
+    return longer.startswith(shared) and "".join(ends).isspace()
 
 
 @lru_cache(maxsize=1024)

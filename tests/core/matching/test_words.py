@@ -36,6 +36,8 @@ def verdicts_on(answer, gold=GOLD):
         ("20.8%", "a tenth"),
         ("the year", "the 3 years"),
         ("7 shows", "8"),
+        ("In 20", ""),
+        (".8% over the year, as Note 7 shows", ""),
     ],
 )
 def test_a_figure_that_is_changed_swapped_lost_or_added_is_wrong(old, new):
