@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from .base.errors import noting_warnings, warn
+from .base.errors import InputError, noting_warnings
 from .base.gc_tuning import collecting_rarely
 from .base.options import Options
 from .cases.answering import RunReader
@@ -31,5 +31,5 @@ def score(
         reader.warn()
         table = builder.table(options.cluster, ground=options.ground)
         if any(case.checked for case in table.evidence.cases):
-            warn("This gold is an audit's, so it holds mostly doubtful answers. Its scores are not the whole batch's.")
+            raise InputError("This gold is an audit's sample, which only calibrate can weigh. Score whole cases.")
     return Result(table, settings, _origin=Origin(options, tuple(heard)))

@@ -1,4 +1,4 @@
-"""Each input of `../shared/misreadings.jsonl` gives the result that it states."""
+"""Each input of `../shared/misreadings*.jsonl` gives the result that it states."""
 
 import json
 from pathlib import Path
@@ -9,8 +9,9 @@ import fieldscore
 
 pytestmark = pytest.mark.filterwarnings("ignore::fieldscore.InputWarning")
 
-FILE = Path(__file__).resolve().parents[3] / "shared/misreadings.jsonl"
-LINES = [json.loads(line) for line in FILE.read_bytes().splitlines()] if FILE.exists() else []
+FILES = sorted((Path(__file__).resolve().parents[3] / "shared").glob("misreadings*.jsonl"))
+LINES = [json.loads(line) for file in FILES for line in file.read_bytes().splitlines()]
+LINES = [line for line in LINES if not line["options"].get("ground")]
 
 
 @pytest.mark.parametrize("line", LINES or [None], ids=lambda line: line and line["kind"].replace(" ", "_"))

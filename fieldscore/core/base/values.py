@@ -162,6 +162,11 @@ def fold(text: str) -> str:
     return text.strip().casefold()
 
 
+def tidy_label(text: str) -> str:
+    """A family's name or a tag's value without stray spaces, and with its accents composed."""
+    return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text).strip("\ufeff\u200b")).split())
+
+
 def spelling(name: str) -> str:
     """The same for `Due Date`, `due_date` and `dueDate`, and whatever the accents."""
     return _SPACING.sub("", unicodedata.normalize("NFKD", name).casefold()) or name

@@ -1,13 +1,9 @@
 """From a run's predictions to their answers, whether or not there is gold to judge them by."""
 
-from collections import Counter
-from typing import Any
-
 from ..base.errors import warn
 from ..base.options import Options
 from ..base.values import with_keys_as
 from ..base.wording import counted, listed
-from ..fields.containers import RecordField
 from ..fields.opaque_names import with_opaque_names
 from ..fields.shapes.reshaping import reshaped
 from ..matching.rules import RULES
@@ -27,12 +23,11 @@ class RunReader:
     """Reads one prediction after another, and afterwards warns of what they had in common."""
 
     def __init__(self, options: Options) -> None:
-        self._reader = AnswerReader(parses_text=bool(options.coerce))
+        self._reader = AnswerReader(parses_text=bool(options.coerce), ignores_extra=options.extra_gold == "ignore")
         self._coercion = Coercion(options, self._reader) if options.coerce else None
         self._reads_any_object = options.rules is not None and RULES[options.rules].reads_any_object
         self._fitting = Fitting(options)
         self._off_schema: list[str] = []
-        self._undeclared: Counter[str] = Counter()
 
     def answers(self, case: Case, prediction: Prediction) -> Answers | str:
         """An answer for each of the case's leaves, or why the case failed."""
@@ -49,39 +44,22 @@ class RunReader:
             given, failure = (reading, None) if isinstance(reading, dict) else ({}, reading)
         elif case.schema.has_from:
             given = with_answers_from(record, given)
+        if not self._reads_any_object:
+            given = with_fields_named(record, given)
         if case.schema.has_shapes and given:
             given = reshaped(record, given)
         if failure is None and not self._reads_any_object:
             failure = lacks_every_field(given, record.names)
-            if failure is not None and self._coercion:
-                given = with_fields_named(record, given, is_read=True)
-                failure = lacks_every_field(given, record.names)
         if failure is not None:
             self._off_schema += [str(failure)] * failure.startswith(OTHER_FIELDS)
             return str(failure)
-        if self._coercion and not self._reads_any_object and not record.is_flat:
-            given = with_fields_named(record, given, is_read=True)
         answers = self._reader.read(record, given, Answers([], [], [], []))
-        if self._reader.undeclared:
-            answers = self._with_other_spellings(record, given, answers)
         answers = self._coercion.answers(record, answers) if self._coercion else answers
         return without_weightless_answers(record, answers) if case.schema.has_weightless else answers
 
-    def _with_other_spellings(self, record: RecordField, given: dict[Any, Any], answers: Answers) -> Answers:
-        """Only a prediction with an unknown key pays for this second look."""
-        unknown = self._reader.undeclared
-        named = given if self._reads_any_object else with_fields_named(record, given, is_read=bool(self._coercion))
-        if named is not given:
-            if self._coercion:
-                unknown.clear()
-            answers = (self._reader if self._coercion else AnswerReader()).read(record, named, Answers())
-        self._undeclared.update(unknown)
-        unknown.clear()
-        return answers
-
     def warn(self) -> None:
         self._fitting.warn()
-        if undeclared := self._undeclared + self._reader.undeclared:
+        if undeclared := self._reader.undeclared:
             count = counted(undeclared.total(), "predicted field")
             warn(f"Did not score {count} that the schema lacks: {listed(sorted(undeclared))}.")
         if self._off_schema:

@@ -116,8 +116,9 @@ def _open_leaf(entry: Any, around: Answer) -> Answer:
 class AnswerReader:
     """Reads predictions, and counts the fields in them that their schemas lack."""
 
-    def __init__(self, *, parses_text: bool = False) -> None:
+    def __init__(self, *, parses_text: bool = False, ignores_extra: bool = False) -> None:
         self.parses_text = parses_text  # Whether a record or its list may come as JSON in a string.
+        self.ignores_extra = ignores_extra  # Whether a record with only undeclared keys is null, as it then is in gold.
         self.undeclared: Counter[str] = Counter()
 
     def read(
@@ -129,6 +130,8 @@ class AnswerReader:
             scores, used = scores_beside(given, record.fields)
             prefix, known = f"{record.path}." if record.path else "", record.names | record.about | used
             self.undeclared.update(f"{prefix}{name}" for name in given if name not in known)
+        if record.remarks and isinstance(stated := given.get("confidence"), int | float) and 0 <= stated <= 1:
+            around = around._replace(confidence=stated)
         if record.is_flat and around is NO_ANSWER_GIVEN and not scores:
             return _read_flat(record, given, into)
         for name, member in record.fields.items():
@@ -147,7 +150,7 @@ class AnswerReader:
             around = open_envelope(entry, around)
             entry = self._parsed(around.value)
         # An object with keys, but none of the record's, is not a way of saying null.
-        if isinstance(entry, dict) and not (entry and record.names.isdisjoint(entry)):
+        if isinstance(entry, dict) and (self.ignores_extra or not entry or not record.names.isdisjoint(entry)):
             return self.read(record, entry, into, around)
         for _ in record.leaves:
             into.add(None if entry is None else NotARecord(entry), *around[1:])

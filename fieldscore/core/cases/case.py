@@ -7,9 +7,9 @@ from hashlib import sha256
 from typing import Any, TypeVar
 
 from ..base.errors import InputError
-from ..base.located import about_the_case, as_id, as_object, located
+from ..base.located import ABOUT_THE_CASE, about_the_case, as_id, as_object, located
 from ..base.options import Options
-from ..base.values import to_json_type
+from ..base.values import tidy_label, to_json_type
 from ..base.wording import show
 from ..fields.schema import Schema, SchemaCache
 from ..fields.shapes.reshaping import reshaped
@@ -18,9 +18,12 @@ from .case_schemas import WithSchema
 from .coercion import with_nulls_read
 from .gold import GoldLeaves, pin_partly_checked, read_gold, with_unchecked
 from .gold_faults import BROKEN, GoldFaults
+from .keyed import ROWS
 from .matched import Matching, MatchingError, without_weightless_gold
 
 DEFAULT_FAMILY = "default"
+_NOT_GOLD = frozenset({"id", *ABOUT_THE_CASE})
+_NO_GOLD = 'this case has no gold, so it cannot be scored. Label it, with "gold": {} if every field is null.'
 _NO_TAGS: dict[str, Any] = {}
 
 
@@ -56,18 +59,24 @@ def read_cases(
     """Validate references one at a time. A `schema` takes the place of any that the cases carry.
 
     After a fault no more cases are given, but the rest are still checked, so that all faults are reported together.
-    A case that is read `to_ask` a model may lack gold, and keeps no schema that was fitted to it, which would leak.
+    A case that is read `to_ask` a model may lack gold.
     """
     options = options or Options()
     schemas, faults, matching = SchemaCache(), GoldFaults(options), Matching(options)
     places: dict[str, str] = {}
+    only_ids = 0
     for position, (place, reference) in enumerate(faults.until_unreadable(located(references, "references")), 1):
         if type(reference) is WithSchema:
             reference, schema = reference.reference, reference.schema
         try:
-            record = as_object(reference, "a case")
-            if not needs_gold or (to_ask and schema is None and "gold" not in record):
+            record = as_object(_as_rows(reference, schema), "a case")
+            if not needs_gold or (to_ask and not _has_gold(record, schema)):
                 record = _without_gold(record, schema)
+            elif schema is not None and not _has_gold(record, schema):
+                # Gold may leave its nulls out, so an id alone is all null, but only among cases that have gold.
+                if "state" in record:
+                    raise InputError(_NO_GOLD)
+                only_ids += 1
             case = _read_case(record, schema, schemas, options, position, place, faults, matching)
             if case.id in places:
                 raise InputError(f"the id {show(case.id)} is also at {places[case.id]}. Give each case its own id.")
@@ -77,13 +86,24 @@ def read_cases(
             faults.add(BROKEN, str(error), f"{place}: {error}")
             continue
         places[case.id] = place
-        if to_ask and case.schema.unfitted:
-            case.schema = matching.on(case.schema.unfitted)
-            case.gold = read_gold(case.schema.root, {}, GoldLeaves([], []))
         if not faults.are_fatal:
             yield case
     faults.report()
+    if 1 < only_ids == len(places):
+        raise InputError(f"{next(iter(places.values()))}: {_NO_GOLD}")
     matching.check_keys()
+
+
+def _as_rows(reference: Any, schema: Schema | None) -> Any:
+    """An array is the whole gold of a schema that describes one."""
+    is_array = type(reference) is not dict and schema is not None and schema.fields.keys() == {ROWS}
+    return {ROWS: reference} if is_array and isinstance(to_json_type(reference), list) else reference
+
+
+def _has_gold(record: dict[Any, Any], schema: Schema | None) -> bool:
+    if "gold" in record or schema is None:
+        return "gold" in record
+    return not record or not _NOT_GOLD.issuperset(record) or not schema.root.names.isdisjoint(record)
 
 
 def _without_gold(record: dict[Any, Any], schema: Schema | None) -> dict[Any, Any]:
@@ -120,7 +140,7 @@ def _read_case(
 
     if type(gold) is not dict:
         gold = as_object(gold, '"gold"')
-    schema = matching.on(schema.fitted_to(gold) if schema.open_ends else schema)
+    schema = matching.on(schema)
     if is_audited := "audited" in record:
         gold = _audited_gold(record["audited"], gold)
     if schema.padding:
@@ -143,7 +163,7 @@ def _read_case(
     return Case(
         position_id(position) if own_id is None else own_id,
         own_id is not None,
-        family or DEFAULT_FAMILY,
+        (family and tidy_label(family)) or DEFAULT_FAMILY,
         record.get("state"),
         _NO_TAGS if tags is None else dict(as_object(tags, '"tags"')),
         schema,

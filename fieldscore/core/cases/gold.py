@@ -57,9 +57,10 @@ def accepted(gold: Any) -> tuple[Any, ...]:
 
 def read_gold(record: RecordField, given: dict[Any, Any], into: GoldLeaves, source: str = UNSPECIFIED) -> GoldLeaves:
     """Add a gold for each of the record's leaves."""
-    if not record.names.issuperset(given) and not (record.names | record.about).issuperset(given):
-        name = next(name for name in given if name not in record.fields and name not in record.about)
-        raise undeclared(record, name)
+    if not record.names.issuperset(given) and (extra := extra_keys(record, given)):
+        raise undeclared(record, extra[0])
+    if record.remarks:
+        given = dict.fromkeys(record.remarks, UNLABELLED) | given
     values, sources = into.values, into.sources
     for name, plain_type, read in record.members:
         value = entry = given.get(name)
@@ -103,8 +104,18 @@ def pin_partly_checked(record: RecordField, golds: GoldLeaves) -> bool:
     return is_partial
 
 
+def extra_keys(record: RecordField, given: dict[Any, Any]) -> list[Any]:
+    """The keys of a record's gold that would go unscored."""
+    return [name for name in given if name not in record.names and not (name in record.about and given[name] is None)]
+
+
 def undeclared(record: RecordField, name: Any) -> InputError:
     path = f"{record.path}.{name}" if record.path else name
+    if name in record.about:
+        return InputError(
+            f"there is gold for {show(path)}, which the schema seems to ask of the model about its own answer. "
+            "To score it as a field, give it the option weight: 1 in the schema."
+        )
     remedy = suggest(name, record.fields) if record.fields else "Declare it, or remove its gold."
     remedy = {"prediction": SWAPPED, ROWS: _OF_ONE_ROW}.get(path, remedy)
     return InputError(f"there is gold for field {show(path)}, which the schema does not declare. {remedy}")
@@ -176,7 +187,8 @@ def _read_record(record: RecordField, entry: Any, into: GoldLeaves, source: str)
     if type(entry) is not dict or "value" in entry:
         entry, source = open_container(record, entry, source, "value" not in record.fields)
     if entry is None or entry is UNLABELLED:
-        into.add(entry, source, times=len(record.leaves))
+        for leaf in record.leaves:
+            into.add(UNLABELLED if leaf.is_remark else entry, source)
         return into
     if not isinstance(entry, dict):
         raise record.unreadable(entry)
@@ -191,4 +203,13 @@ def _read_line_items(field: Field, item: RecordField, entry: Any, source: str) -
         raise field.unreadable(entry)
     items = (_read_record(item, given, GoldLeaves([], [], at), source) for at, given in enumerate(entry))
     # An item whose leaves are all null is null, and so is a list of nothing else.
-    return [each for each in items if each.values.count(None) < len(each.values)] or None, source
+    return [each for each in items if not _is_null(item, each)] or None, source
+
+
+def _is_null(item: RecordField, golds: GoldLeaves) -> bool:
+    unscored = sum(
+        golds.values[item.position[item.fields[name].path]] is UNLABELLED
+        for name in item.remarks
+        if item.fields[name].scalar
+    )
+    return golds.values.count(None) + unscored == len(golds.values)

@@ -12,7 +12,7 @@ from ..base.options import Options
 from ..base.wording import counted, listed
 from ..fields.containers import RecordField
 from ..fields.field import UNLABELLED, Field
-from .gold import UNSPECIFIED, GoldLeaves, UnreadableCell, open_container, read_gold, read_leaf, undeclared
+from .gold import UNSPECIFIED, GoldLeaves, UnreadableCell, extra_keys, open_container, read_gold, read_leaf, undeclared
 
 _SHOWN_OF_A_KIND = 100
 
@@ -59,11 +59,11 @@ class GoldFaults:
         return read_gold(record, self._members(record, gold, place), GoldLeaves([], []))
 
     def _members(self, record: RecordField, given: dict[Any, Any], place: str) -> dict[Any, Any]:
-        kept = {}
+        kept, extra = {}, extra_keys(record, given)
         for name, entry in given.items():
             if name in record.fields:
                 kept[name] = self._entry(record.fields[name], entry, place)
-            elif name not in record.about:
+            elif name in extra:
                 path = f"{record.path}.{name}" if record.path else str(name)
                 if (EXTRA, path) in self._first:  # Finding the nearest name is slow.
                     self._counts[EXTRA][path] += 1

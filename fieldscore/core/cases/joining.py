@@ -54,7 +54,7 @@ def join(cases: Iterable[Case], predictions: Located, how: Joining) -> Iterator[
     """Each case with its prediction: by id where both sides have ids, otherwise by position."""
     sampled_from = how.sampled_from
     first_case, cases = _peek(cases)
-    declared = how.declared or ({} if first_case is None else first_case.schema.fields)
+    declared = how.declared or ({} if first_case is None else first_case.schema.answer_keys)
     first, records = _peek((place, as_record(given, place, declared)) for place, given in predictions)
     if first_case is None and first is not None:
         raise InputError(f"{predictions.name}: there are no cases for these predictions. Check that the gold has some.")

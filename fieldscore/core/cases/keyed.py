@@ -74,6 +74,8 @@ def keyed_reference(keyed: Keyed, declared: Container[str]) -> Any:
     record = to_json_type(keyed.record)
     if not isinstance(record, dict):
         return record
+    if not record and "gold" not in declared:
+        return {"id": keyed.id, "gold": {}}
     if "id" in declared and "gold" not in record:
         about = about_the_case(record, declared)
         return about | {"id": keyed.id, "gold": {key: each for key, each in record.items() if key not in about}}

@@ -15,7 +15,7 @@ from ..replies.documents.found import ServiceFields
 from ..replies.messages import stopped
 from ..replies.reasons import NO_OBJECT, Mendable, Reading, describe_error, is_error, mendable, mended, other_fields
 from ..replies.reply_json import find_object, read_calls
-from ..replies.vendors import NAMES_FOR_A_REPLY, RESPONSE_KEYS, unwrap_list, unwrap_parts, unwrap_response
+from ..replies.vendors import NAMES_FOR_A_REPLY, RESPONSE_KEYS, model_of, unwrap_list, unwrap_parts, unwrap_response
 from .keyed import ROWS, Keyed
 
 _WRAPPER_KEYS = frozenset({"id", "prediction", "error"})
@@ -101,6 +101,8 @@ def read_prediction(record: dict[Any, Any], declared: Collection[str], place: st
         if error is not None and not is_error(error):
             error = None
         if type(answers) is not dict or not RESPONSE_KEYS.isdisjoint(answers):
+            if type(answers) is dict and "model" not in declared:
+                record = model_of(answers) | record
             answers = _answers(answers, declared)
         # Beside an error, an empty object is what the caller's code left behind, and no answer.
         if isinstance(answers, dict) and (answers or not error):

@@ -116,6 +116,7 @@ class RecordField(Field):
         others = self.fields.get(OTHER_KEYS)
         self.others = others if others and others.type == "map" else None
         self.about: frozenset[str] = frozenset()  # Keys that the schema asks for, but that are about the answers.
+        self.remarks: frozenset[str] = frozenset()  # Its fields that are scored only where the gold has their key.
         self.position = {leaf.path: at for at, leaf in enumerate(self.leaves)}
         self.by_path = sorted(range(len(self.leaves)), key=lambda at: self.leaves[at].path)
         self.in_path_order: Callable[[list[Any]], Any] = itemgetter(*self.by_path) if self.leaves else tuple

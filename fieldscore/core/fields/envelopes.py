@@ -23,12 +23,18 @@ def score_of_sibling(key: Any, fields: Collection[str]) -> tuple[str, str] | Non
 def keys_about_answers(numbers: Collection[str], names: Collection[str]) -> set[str]:
     """Those of a record's `names` that ask how sure the model is. `numbers` are those that hold a number.
 
+    An object with a `value` and its `confidence` is an envelope only if it has no field of any other name.
     One `consumer_confidence` among other fields is a field, so it takes two, or one for every field.
     """
-    if "value" in names and "confidence" in numbers:
+    if "confidence" in numbers and set(names) - ABOUT_AN_ANSWER == {"value"}:
         return set(names) & ABOUT_AN_ANSWER
     siblings = {name for name in numbers if score_of_sibling(name, names)}
     return siblings if len(siblings) > 1 or 2 * len(siblings) == len(names) else set()
+
+
+def possible_remarks(numbers: Collection[str], names: Collection[str]) -> set[str]:
+    """Beside a `value` and other fields, the names that may be either fields or remarks on the answer."""
+    return set(names) & ABOUT_AN_ANSWER if "value" in names and "confidence" in numbers else set()
 
 
 def scores_beside(given: Mapping[Any, Any], fields: Collection[str]) -> tuple[dict[str, dict[str, Any]], set[Any]]:

@@ -46,6 +46,7 @@ class Field:
     record: "RecordField | None" = None  # The named fields that it holds, once or in each item. A leaf has none.
     scalar: "Scalar | None" = None  # For a leaf: itself, or what it is a list of.
     weight: float = 1.0  # How much a leaf counts. At 0 it is not scored.
+    is_remark: bool = False  # Whether it is one of its record's `remarks`.
     is_ordered: bool = False  # For a list: whether its items must come in the gold's order.
 
     def __init_subclass__(cls) -> None:
@@ -242,7 +243,7 @@ class Scalar(Field):
 
     def identity(self, value: Any) -> Hashable:
         """Equal for two answers that say the same, and None for one that is malformed."""
-        return None if (read := self.read(value)) is None else self.matcher(STRICT).key(read)
+        return None if (read := self.read_answer(value, STRICT)) is None else self.matcher(STRICT).key(read)
 
     def parse(self, text: str, options: Options) -> Readings:
         """What text could mean, in a cell or a coerced answer. A text with one meaning has it under the key ""."""

@@ -24,9 +24,20 @@ _OUR_KEYS = {
 
 
 def pydantic_schema(model: Any) -> dict[str, Any]:
-    """A pydantic model's JSON Schema. The model is used through its own methods, so pydantic need not be imported."""
+    """A pydantic model's JSON Schema."""
+    from pydantic.json_schema import GenerateJsonSchema
+
+    class TellingDecimals(GenerateJsonSchema):
+        """Some versions write a `Decimal` as they write `float | str`. A pattern tells the two apart."""
+
+        def decimal_schema(self, schema: Any) -> Any:
+            written = super().decimal_schema(schema)
+            for branch in written.get("anyOf", [])[1:]:
+                branch.setdefault("pattern", r"^[-+.\deE]+$")
+            return written
+
     try:
-        return model.model_json_schema()
+        return model.model_json_schema(schema_generator=TellingDecimals)
     except Exception as error:  # Whatever the model's own hooks raise.
         reason = str(error).partition("\n")[0]
         raise InputError(f"the model has no JSON Schema ({reason}). Give that field a plain type.") from None

@@ -14,14 +14,14 @@ from ..base.located import as_object
 from ..base.values import canonical_bytes, to_json_type
 from ..base.wording import show, suggest
 from .containers import LineItemsField, ListField, RecordField
-from .envelopes import keys_about_answers
+from .envelopes import keys_about_answers, possible_remarks
 from .field import SCALARS, Field, Scalar, Use
 from .json_schema.finding import find_json_schema
 from .json_schema.importing import from_json_schema
+from .names import AnswerKeys
 from .opaque_names import OpaqueFields, are_opaque
 from .pydantic_models import other_names, pydantic_schema
 from .shapes.kinds import AnyField, MapField, NestedListField, TupleField
-from .shapes.open_ends import OpenEnd
 from .shapes.reshaping import has_shapes
 from .tuning.checking import MATCHING_OPTIONS, OF_ANY_FIELD
 
@@ -43,12 +43,8 @@ class Schema:
 
     def __init__(self, fields: Mapping[str, Any] | str | type) -> None:
         declared = as_object(pydantic_schema(fields) if hasattr(fields, "model_json_schema") else fields, '"fields"')
-        self.open_ends: set[OpenEnd] = set()
         if foreign := find_json_schema(declared):
-            declared, self.open_ends = from_json_schema(foreign)
-        self._foreign, self._opened = foreign or {}, frozenset[OpenEnd]()
-        self.unfitted: Schema | None = None  # What it was before `fitted_to` changed it.
-        self._wider: dict[frozenset[OpenEnd], Schema] = {}
+            declared = from_json_schema(foreign)
         self._compile(declared)
         self.is_in_our_form = not foreign
         self.aliases = other_names(fields) if isinstance(fields, type) else {}
@@ -62,7 +58,7 @@ class Schema:
         self.has_shapes = has_shapes(self.root)
         self.has_opaque_names = are_opaque(self.root.fields)
         self.fields = OpaqueFields(self.root.fields) if self.has_opaque_names else self.root.fields
-        self.answer_keys: Collection[str] = self.fields  # Those that a prediction may have at its top.
+        self.answer_keys: Collection[str] = AnswerKeys(self.fields)  # Those that a prediction may have at its top.
         self.has_matching_options = compiler.has_matching_options
         self.has_weightless = self.has_from = False
         if self.has_matching_options:
@@ -70,7 +66,7 @@ class Schema:
             self.has_weightless = any(not field.weight for _, field in self.root.every_field())
             self.has_from = any("from" in field.options for _, field in self.root.every_field())
             if others := [field.options["from"] for field in self.fields.values() if "from" in field.options]:
-                self.answer_keys = {*self.fields, *others}
+                self.answer_keys = AnswerKeys({*self.fields, *others})
 
     def redeclared(self, declared: dict[str, Any]) -> "Schema":
         """A copy with the same fields in another long form, as when they are given other options."""
@@ -81,21 +77,6 @@ class Schema:
             if ours.record and theirs.record:
                 theirs.record.about = ours.record.about
         return other
-
-    def fitted_to(self, gold: dict[Any, Any]) -> "Schema":
-        """With each open end that the gold reaches spelt out, as far as the limits allow."""
-        if not (reached := frozenset(end for end in self.open_ends if end.is_reached_by(gold))):
-            return self
-        if reached not in self._wider:
-            wider = copy.copy(self)
-            wider._opened, wider._wider, wider.unfitted = self._opened | reached, {}, self.unfitted or self
-            try:
-                declared, wider.open_ends = from_json_schema(self._foreign, wider._opened)
-                wider._compile(declared)
-            except InputError:
-                wider = self
-            self._wider[reached] = wider
-        return self if self._wider[reached] is self else self._wider[reached].fitted_to(gold)
 
     def to_dict(self) -> dict[str, Any]:
         """The long form."""
@@ -163,9 +144,13 @@ class _Compiler:
 
     def record(self, path: str, description: str, declared: dict[Any, Any], depth: int) -> RecordField:
         fields = self.members(declared, f"{path}." if depth else "", depth)
-        about = keys_about_answers([name for name, field in fields.items() if field.type == "number"], fields)
+        numbers = [name for name, field in fields.items() if field.type == "number" and not field.options.get("weight")]
+        about = keys_about_answers(numbers, fields)
         record = RecordField(path, description, {name: field for name, field in fields.items() if name not in about})
         record.about = frozenset(about)
+        record.remarks = frozenset(possible_remarks(numbers, fields) - about)
+        for name in record.remarks:
+            record.fields[name].is_remark = True
         return record
 
     def members(self, declared: dict[Any, Any], prefix: str, depth: int) -> dict[str, Field]:
@@ -183,7 +168,9 @@ class _Compiler:
         spec = _long_form(spec, path)
         kind, description = spec["type"], spec.get("description", "")
         is_list = kind == "list"
-        if spec["options"] and not MATCHING_OPTIONS.isdisjoint(spec["options"]):
+        if spec["options"] and (
+            not MATCHING_OPTIONS.isdisjoint(spec["options"]) or {"types", "format"} <= spec["options"].keys()
+        ):
             self.has_matching_options = True
         if kind in ("any", "map", "tuple") or "items" in spec:
             return self.shape(spec, path, depth + 1)

@@ -14,6 +14,7 @@ from ..matching.rules import Rules
 from ..matching.verdicts import DIFFERENT, EQUAL, EQUAL_NORMALISED, Verdict
 from .field import KEYWORD, SCALARS, Readings, Scalar, Use
 from .mentions.searchable import Searchable, Span
+from .number import DECIMAL
 from .tuning.checking import OF_ANY_FIELD, checked
 
 
@@ -22,6 +23,7 @@ class UnionField(Scalar):
 
     type = "union"
     is_of_one_type = False
+    _run = Options()
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         given = dict(options or {})
@@ -41,6 +43,7 @@ class UnionField(Scalar):
             for kind in kinds
         ]
         self.options = {"types": [kind.type for kind in kinds]} | checked(given, path) | self.options
+        self.amounts = next((each for each in self.members if each.options.get("format") == DECIMAL), None)
         self.has_place = any(member.has_place for member in self.members)
         self.expected = " or ".join(member.expected.removesuffix(", without quotes") for member in self.members)
 
@@ -49,8 +52,14 @@ class UnionField(Scalar):
         return *super().known_options(), *(name for member in members for name in member.option_names)
 
     def follow(self, options: Options) -> None:
+        self._run = options
         for member in self.members:
             member.follow(options)
+
+    def as_amount(self, answer: Any) -> Any:
+        """What an answer counts as beside a gold number. With `coerce`, "$12.50" is then 12.5, if it takes decimals."""
+        amount = self.amounts.coerce(answer, self._run) if self.amounts and self._run.coerce else None
+        return amount if type(amount) in (int, float) else answer
 
     def read(self, value: Any) -> Any:
         return next((read for member in self.members if (read := member.read(value)) is not None), None)
@@ -68,8 +77,9 @@ class UnionField(Scalar):
         return _ByMember(self, rules)
 
     def parse(self, text: str, options: Options) -> Readings:
-        """Where any text is a value, none is taken for another type: 0042 stays as it is."""
-        return next(filter(None, (member.parse(text, options) for member in reversed(self.members))), {})
+        """Where any text is a value, none is taken for another type: 0042 stays as it is. Decimals differ."""
+        members = self.members if self.amounts else reversed(self.members)
+        return next(filter(None, (member.parse(text, options) for member in members)), {})
 
     @property
     def asked_as(self) -> str:
@@ -105,15 +115,19 @@ class _ByMember(Matcher):
 
     def table(self, golds: Sequence[Any], answers: Sequence[Any]) -> NDArray[np.bool_]:
         matches = KeyMatcher().table(*(list(map(cell_text, side)) for side in (golds, answers)))
-        members = [list(map(self.field.member_of, side)) for side in (golds, answers)]
         for member in self.field.members:
-            rows, columns = ([at for at, each in enumerate(side) if each is member] for side in members)
+            read = list(map(self.field.as_amount, answers)) if member is self.field.amounts else answers
+            rows, columns = (
+                [at for at, each in enumerate(side) if self.field.member_of(each) is member] for side in (golds, read)
+            )
             if rows and columns:
-                own = [golds[at] for at in rows], [answers[at] for at in columns]
+                own = [golds[at] for at in rows], [read[at] for at in columns]
                 matches[np.ix_(rows, columns)] = member.matcher(self.rules).table(*own)
         return matches
 
     def judge(self, gold: Any, answer: Any) -> Verdict:
-        if (member := self.field.member_of(gold)) is self.field.member_of(answer):
+        if (member := self.field.member_of(gold)) is self.field.amounts:
+            answer = self.field.as_amount(answer)
+        if member is self.field.member_of(answer):
             return member.matcher(self.rules).judge(gold, answer)
         return EQUAL_NORMALISED if cell_text(gold) == cell_text(answer) else DIFFERENT

@@ -48,6 +48,11 @@ class Paged(ABC):
     def has_text(self) -> bool:
         """Whether `pages` succeeds."""
 
+    @property
+    @abstractmethod
+    def digest(self) -> str | None:
+        """Equal for two copies of one file. None if there is no file to read."""
+
 
 class Document:
     """Nothing is indexed until a value needs it, and then only once."""

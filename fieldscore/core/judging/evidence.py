@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..base.errors import InputError
 from ..base.memory import Remembers
-from ..base.values import to_json_type
+from ..base.values import tidy_label, to_json_type
 from ..base.wording import show, suggest
 from ..cases.case import Case
 from ..cases.fingerprint import case_digest
@@ -41,7 +41,7 @@ def slice_name(prefix: str, column: str, value: str) -> str:
 
 def label(value: Any) -> str:
     """A column's value as it stands in a slice's name."""
-    return MISSING_LABEL if value is None else str(value)
+    return MISSING_LABEL if value is None else tidy_label(str(value))
 
 
 @dataclass(eq=False, repr=False)

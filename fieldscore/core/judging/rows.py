@@ -145,7 +145,7 @@ class Rows:
             if isinstance(answer.value, Items):
                 for inner in answer.value.records:
                     self._add_item(field, Pair(None, inner), item)
-            elif answer.value is not None:
+            elif answer.value is not None and not field.is_remark:
                 self._add_leaf(field, None, NO_SOURCE, answer, ITEM_INVENTED)
 
 

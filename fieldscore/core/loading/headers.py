@@ -106,7 +106,7 @@ class Body:
                         f"{self.place}: field {show(field.path)} has a column, and so have its fields. Keep either."
                     )
                 yield from self._lacking(inner, held)
-            elif field not in held:
+            elif field not in held and not field.is_remark:
                 yield field.path
 
 

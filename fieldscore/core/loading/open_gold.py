@@ -37,7 +37,6 @@ class OpenedReferences:
     is_sheet: bool = False
     set_aside: tuple[str, ...] = ()  # Keys that inferring took for ours, such as `state`, and so for no field.
     own_schemas: tuple[Schema, ...] = ()  # Those that come with the records, if any do.
-    has_headers_for_names: bool = False  # As an inferred schema has, also once it is saved and given again.
     conventions: GoldConventions | None = None  # How a sheet writes its numbers and dates.
 
     def warn_if_inferred(self) -> None:
@@ -145,11 +144,8 @@ def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answ
         schema = _compile(fields, book.name)
     assert schema is not None
     conventions = GoldConventions(options)
-    records, header = gold_records(body, book.name, schema, options, conventions), set(body.header)
-    named = is_inferred or all(each.name in header for each in columns_of(schema.root) if each.field.scalar)
-    return OpenedReferences(
-        records, schema, is_inferred, True, set_aside, has_headers_for_names=named, conventions=conventions
-    )
+    records = gold_records(body, book.name, schema, options, conventions)
+    return OpenedReferences(records, schema, is_inferred, True, set_aside, conventions=conventions)
 
 
 def _open_records(records: Located, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:

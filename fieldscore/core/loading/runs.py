@@ -16,7 +16,6 @@ from ..cases.predictions import Prediction
 from ..fields.schema import Schema
 from .open_gold import open_gold
 from .open_predictions import PredictionSource
-from .respelling import respelt
 
 
 def open_run(
@@ -37,8 +36,6 @@ def open_run(
     records, is_sheet = source.open(gold.schema, all_cases, conventions)
     finder = PathFinder(records) if options.at is None and not is_sheet else None
     records = finder.records if finder else records
-    if gold.schema and gold.has_headers_for_names:
-        records = respelt(records, gold.schema)
     population = [] if options.limit is None else all_cases()
     if options.limit is not None:
         cases = limit_cases(population, options.limit)

@@ -33,8 +33,8 @@ class Rules:
     ignores_matching: bool = False  # It had no matching options, other than a schema's precision for numbers.
 
 
-STRICT = Rules("strict", 2, strict_tokens)
-BENCHMARK = Rules("benchmark", 2, squad_tokens, 1e-3, 1e-9, rounds_as_floats=True, overlap_tokens=squad_token_set)
+STRICT = Rules("strict", 3, strict_tokens)
+BENCHMARK = Rules("benchmark", 3, squad_tokens, 1e-3, 1e-9, rounds_as_floats=True, overlap_tokens=squad_token_set)
 PUBLISHED = replace(
     BENCHMARK,
     name="published",

@@ -61,12 +61,29 @@ def test_a_confidence_is_read_wherever_it_stands(answer, schema):
     assert column("confidence", answer, {"a": 1, "b": 2}, schema) == [0.9, 0.8]
 
 
-def test_an_amount_with_a_currency_keeps_both_and_loses_the_confidence_as_a_field():
-    schema, answer = (
-        of(sum=of(value=NUMBER, unit=STRING, confidence=NUMBER)),
-        {"sum": {"value": 5, "unit": "kg", "confidence": 0.7}},
+def test_a_confidence_beside_other_fields_is_scored_only_where_it_has_gold():
+    record, answer = of(value=NUMBER, unit=STRING, confidence=NUMBER), {"value": 5, "unit": "kg", "confidence": 0.7}
+    gold = {"value": 5, "unit": "kg"}
+    assert column("confidence", {"sum": answer}, {"sum": gold}, of(sum=record)) == [0.7, 0.7]
+    assert column("outcome", {"sum": answer}, {"sum": gold | {"confidence": 0.9}}, of(sum=record)) == [
+        "correct",
+        "correct",
+        "wrong",
+    ]
+    assert column("outcome", {"sum": None}, {"sum": None}, of(sum=record)) == ["correct_null"] * 2
+    rows = of(x={"type": "array", "items": record})
+    invented = {"value": 1, "unit": "m", "confidence": 0.2}
+    assert (
+        column("outcome", {"x": [invented, answer]}, {"x": [gold, {}]}, rows) == ["correct"] * 2 + ["hallucinated"] * 2
     )
-    assert column("confidence", answer, answer, schema) == [0.7, 0.7]
+
+
+def test_gold_for_what_the_schema_asks_of_the_model_is_never_passed_over():
+    schema, gold = {"consumer": "number", "consumer_confidence": "number"}, {"consumer": 1, "consumer_confidence": 95}
+    with pytest.raises(fieldscore.InputError, match="weight: 1"):
+        fieldscore.score([gold], [gold], schema)
+    schema["consumer_confidence"] = {"type": "number", "options": {"weight": 1}}
+    assert fieldscore.score([gold | {"consumer_confidence": 90}], [gold], schema)["exact"] == 0.5
 
 
 def test_a_list_is_as_sure_as_its_least_sure_item():

@@ -30,7 +30,6 @@ def nested(depth, day, wrap):
     return value
 
 
-@pytest.mark.parametrize("depth", [1, 12, 14])
 @pytest.mark.parametrize(
     ("inner", "wrap"),
     [
@@ -39,10 +38,14 @@ def nested(depth, day, wrap):
         ({"additionalProperties": {"$ref": "#"}}, lambda value: {"key": value}),
     ],
 )
-def test_a_recursion_keeps_its_types_as_deep_as_the_gold_goes(inner, wrap, depth):
-    gold, answer = nested(depth, "2024-01-02", wrap), nested(depth, "2 Jan 2024", wrap)
-    result = fieldscore.score([answer], [gold], obj(day=DATE, inner=inner), coerce=True)
-    assert (result["exact"], result["fields_type_date"]) == (1, depth + 1)
+def test_a_recursion_is_scored_at_any_depth_by_fields_that_no_gold_changes(inner, wrap):
+    schema = fieldscore.Schema(obj(day=DATE, inner=inner))
+    declared = schema.to_dict()
+    for depth in (1, 12, 14):
+        gold, answer = nested(depth, "2024-01-02", wrap), nested(depth, "2024-01-03", wrap)
+        right, wrong = (fieldscore.score([each], [gold], schema) for each in (gold, answer))
+        assert right["exact"] == 1 and len(wrong.mistakes()) >= depth + 1
+    assert schema.to_dict() == declared
 
 
 def test_a_recursion_past_the_limit_is_still_scored():
@@ -56,7 +59,6 @@ def test_a_deep_case_does_not_add_fields_to_the_others():
     golds = [{"rows": [nested(depth, "2024-01-02", lambda value: value)]} for depth in (3, 1)]
     together, alone = (fieldscore.score(each, each, schema) for each in (golds, golds[1:]))
     assert together.where(id="#2")["fields"] == alone["fields"]
-    assert together["fields_type_date"] == 6
 
 
 def test_number_or_string_takes_any_text_unless_it_has_a_pattern():
@@ -65,6 +67,19 @@ def test_number_or_string_takes_any_text_unless_it_has_a_pattern():
     assert outcomes(schema, gold, answer) == ["correct"] * 2
     with pytest.raises(fieldscore.InputError, match="has type number"):
         outcomes(obj(a={"anyOf": [NUMBER, TEXT | {"pattern": r"^\d+$"}]}), {"a": "see note"}, {})
+
+
+def test_number_or_string_reads_an_amount_with_coerce_only_beside_a_number():
+    schema = obj(a={"anyOf": [NUMBER, TEXT]})
+    for gold, answer, coerce, exact in (
+        (1200, "$1,200", True, 1),
+        (1200, "$1,200", False, 0),
+        ("$5", "€5", True, 0),
+        ("$5", "$5", True, 1),
+    ):
+        assert fieldscore.score([{"a": answer}], [{"a": gold}], schema, coerce=coerce)["exact"] == exact
+        rows = [[{"a": each}, {"a": "x"}] for each in (answer, gold)]
+        assert fieldscore.score(rows[:1], rows[1:], array(schema), coerce=coerce)["row_recall"] == (1 + exact) / 2
 
 
 CONDITION = {"if": obj(a={"const": "x"}), "then": obj(a={"const": "x"}, b=NUMBER), "else": {"required": ["a"]}}

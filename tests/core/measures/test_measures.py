@@ -53,7 +53,7 @@ def test_every_measure(result):
         "exact_present": 0,
         "p_null_auroc": None,
     }
-    assert summary.pop("signature").startswith("rules:benchmark|version:2|gold:")
+    assert summary.pop("signature").startswith("rules:benchmark|version:3|gold:")
     assert summary == pytest.approx(
         {
             "fields": 8,
@@ -191,7 +191,7 @@ def test_the_fingerprint_follows_meaning_and_not_spelling():
 
 def test_the_fingerprint_is_the_same_in_every_release(root):
     result = fieldscore.score(root / "examples/system_a.jsonl", root / "examples/cases.jsonl")
-    assert result.signature == "rules:benchmark|version:2|gold:c453aa96844fb620"
+    assert result.signature == "rules:benchmark|version:3|gold:c453aa96844fb620"
 
 
 def test_editing_the_inputs_or_the_rows_afterwards_leaves_the_signature_alone():

@@ -247,7 +247,6 @@ def test_what_has_no_one_reading_fails_with_the_reason(line, reason, coerce):
         ('{"name": "5" pipe", "fee": 7}', '5" pipe'),
         ('{"name": "The "Ibis"", "fee": 7}', 'The "Ibis"'),
         ("{'name': 'O'Dea', 'fee': 7}", "O'Dea"),
-        ('{"Name": "Ibis", "FEE": 7}', "Ibis"),
         (f"Maybe {DRAFT} fits.\n{{'name': 'Ibis', 'fee': 7}}", "Ibis"),
         ("<tool_call>{'name': 'save', 'arguments': {'name': 'Ibis', 'fee': 7}}</tool_call>", "Ibis"),
     ],
@@ -294,8 +293,9 @@ def test_no_reply_raises():
 def test_one_key_in_another_case_earns_no_null():
     answer = {"name": {"value": "Ibis"}, "Fee": {"value": 3}}
     assert score(answer, {"name": "Ibis"})["exact"] == pytest.approx(2 / 3)
-    assert score(answer, {"name": "Ibis", "fee": 3})["invalid"] > 0
-    assert score(answer, {"name": "Ibis", "fee": 3}, coerce=True)["exact"] == 1
+    assert score(answer, {"name": "Ibis", "fee": 3})["exact"] == 1
+    assert score(answer | {"FEE": 4}, {"name": "Ibis", "fee": 3})["invalid"] > 0
+    assert score('Here: {"Name": "Ibis", "FEE": 3}', {"name": "Ibis", "fee": 3})["exact"] == 1
     assert score(answer, {"name": "Ibis"}, rules="published")["exact"] == 1
 
 

@@ -224,7 +224,8 @@ def test_a_cluster_and_a_shared_text_are_one_document():
         ({}, 12),
         ({"cluster": "shop"}, 3),
         ({"texts": texts}, 6),
-        ({"texts": ["x" * 300] * 12}, 12),
+        ({"texts": [f"Invoice  {at % 4}{' ' * at}" for at in range(12)]}, 4),
+        ({"texts": [str(at // 6) * 300 if at % 6 in (3, 4) else None for at in range(12)], "cluster": "shop"}, 2),
     ):
         assert compare(run("r", **options), run("w", **options))["exact"].p_value == 2 / 2**documents
         assert run("r", **options).interval("exact")[0] == pytest.approx(0.05 ** (1 / documents))

@@ -1,6 +1,5 @@
 """A JSON Schema's fields, found by following its references."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,7 +11,6 @@ from ...base.wording import show
 from ..containers import OTHER_KEYS
 from ..field import KEYWORD, scalar_meant_by
 from ..number import DECIMAL
-from ..shapes.open_ends import EACH, OpenEnd, Route
 from .nodes import MAYBE, adds_no_fields, array_under, conditional, is_null, merge, properties_of, refuse, type_names
 from .specs import ANY, list_of, one_type, with_options
 
@@ -23,32 +21,31 @@ _MISPLACED = {
     *("decimals", "rel_tol", "abs_tol", "fieldscore", "x_fieldscore"),
 }
 _IN_A_LIST = "[]"  # In a trail of references, marks that an array or a map was entered.
-# A recursive schema is spelt out to as many levels as stay small. Past those, it goes where a case's gold does.
+# A recursive schema is spelt out to as many levels as stay small. Past those, its values are free-form.
 _LEVELS = (8, 4, 2, 1)
 _MOST_SPELT_OUT = 1_000
 _MERGED = ("$ref", "allOf", "then", "else", "dependentSchemas", "dependencies")
 
 
-def from_json_schema(document: dict[str, Any], opened: Collection[OpenEnd] = ()) -> tuple[dict[str, Any], set[OpenEnd]]:
-    """The fields of a JSON Schema in the long form, and its open ends. What cannot be scored is refused by name."""
+def from_json_schema(document: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a JSON Schema in the long form. What cannot be scored is refused by name."""
     try:
         for levels in _LEVELS:
             with suppress(_TooManyLevelsError):
-                importer = _Importer(document, levels, opened)
-                root = importer.field(document, _Place("", (), ("#",)))
+                root = _Importer(document, levels).field(document, _Place("", ("#",)))
                 break
     except RecursionError:
         raise InputError("the schema nests too deep. Flatten it.") from None
-    kinds, ends = type_names(document.get("type")), importer.ends
+    kinds = type_names(document.get("type"))
     if root["type"] in ("list", "tuple") or (root["type"] == "any" and "array" in kinds):
-        return {"rows": root}, {end._replace(route=("rows", *end.route)) for end in ends}
+        return {"rows": root}
     if root["type"] == "map" or (root["type"] == "any" and "object" in kinds):
-        return {OTHER_KEYS: root | {"type": "map"}}, ends
+        return {OTHER_KEYS: root | {"type": "map"}}
     if root["type"] != "record":
         raise InputError(
             'the schema must describe an object or an array. Put what it describes under a name in "properties".'
         )
-    return root["fields"], ends
+    return root["fields"]
 
 
 class _TooManyLevelsError(Exception):
@@ -57,27 +54,19 @@ class _TooManyLevelsError(Exception):
 
 class _Place(NamedTuple):
     path: str
-    route: Route  # The way to its values in a case's gold.
     trail: tuple[str, ...]  # The references that led here.
 
     def member(self, name: str | int) -> "_Place":
-        return _Place(f"{self.path}.{name}" if self.path else str(name), (*self.route, name), self.trail)
+        return _Place(f"{self.path}.{name}" if self.path else str(name), self.trail)
 
     def each(self, suffix: str) -> "_Place":
-        return _Place(self.path + suffix, (*self.route, EACH), (*self.trail, _IN_A_LIST))
+        return _Place(self.path + suffix, (*self.trail, _IN_A_LIST))
 
 
 class _Importer:
-    def __init__(self, document: dict[str, Any], levels: int, opened: Collection[OpenEnd]) -> None:
+    def __init__(self, document: dict[str, Any], levels: int) -> None:
         self.document, self.levels = document, levels
         self.visited = self.repeated = 0
-        self.opened, self.ends = opened, set[OpenEnd]()
-
-    def _is_opened(self, end: OpenEnd) -> bool:
-        if end in self.opened or end._replace(route=("rows", *end.route)) in self.opened:
-            return True
-        self.ends.add(end)
-        return False
 
     @cached_property
     def anchors(self) -> dict[str, Any]:
@@ -116,7 +105,7 @@ class _Importer:
 
     def _expand(self, node: Any, place: _Place) -> tuple[dict[str, Any], _Place]:
         """The node with its `$ref`, `allOf` and conditions merged into it."""
-        node, (path, route, trail) = {} if node is True else node, place
+        node, (path, trail) = {} if node is True else node, place
         if not isinstance(node, dict):
             raise refuse(path, f"is described by {show(node)}", 'Give it a type, as in {"type": "string"}.')
         self.visited += 1 + sum(len(value) if isinstance(value, list | dict) else 1 for value in node.values())
@@ -128,7 +117,7 @@ class _Importer:
         if "$ref" in node:
             if (reference := node["$ref"]) in trail and not self._may_repeat(reference, place):
                 return {}, place
-            parts.append(self._expand(self._target(reference, path), _Place(path, route, (*trail, reference))))
+            parts.append(self._expand(self._target(reference, path), _Place(path, (*trail, reference))))
         merged: dict[str, Any] = {}
         for part in (*(part for part, _ in parts), node):
             merged = merge(merged, {key: value for key, value in part.items() if key not in _MERGED})
@@ -138,13 +127,10 @@ class _Importer:
         return merged, parts[0][1] if len(parts) == 1 and "properties" not in node else place
 
     def _may_repeat(self, reference: str, place: _Place) -> bool:
-        """Unasked, only inside a list. Levels of plain records would each add null fields that no document has."""
+        """Only inside a list. Levels of plain records would each add null fields that no document has."""
         trail = place.trail
         since = trail[len(trail) - trail[::-1].index(reference) :]
-        if _IN_A_LIST in since and trail.count(reference) < self.levels:
-            return True
-        # One that comes round again without a step into the value would never end.
-        return trail.count(reference) <= len(place.route) and self._is_opened(OpenEnd(place.route))
+        return _IN_A_LIST in since and trail.count(reference) < self.levels
 
     def _target(self, reference: Any, path: str) -> Any:
         if isinstance(reference, str) and isinstance(own := self.document.get("$id"), str):
@@ -175,12 +161,9 @@ class _Importer:
         # How pydantic writes a Decimal. With no pattern, it is also how anyone writes a number or any text.
         if [branch.get("type") for branch in branches] == ["number", "string"] and specs[1].get("options") == {}:
             specs[0] |= {"options": specs[0]["options"] | {"format": DECIMAL}}
-            if "pattern" in branches[1] or not self._is_opened(OpenEnd(place.route, is_decimal=True)):
+            if "pattern" in branches[1]:
                 return specs[0]
-        spec = one_type(specs, place.path)
-        if spec["type"] == "any" and any(each["type"] != "any" for each in specs):  # Nothing inside it has a type.
-            self.ends -= {end for end in self.ends if end.route[:-1][: len(place.route)] == place.route}
-        return spec
+        return one_type(specs, place.path)
 
     def _typed(self, node: dict[str, Any], place: _Place) -> dict[str, Any]:
         values = [node["const"]] if "const" in node else array_under(node, "enum", place.path)
