@@ -9,9 +9,10 @@ SQuAD 2.0 and ELECTRA's run on it. Splits and trials are seeded by their number.
 
 import json
 import sys
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -19,12 +20,21 @@ from scipy.special import expit
 import fieldscore
 from fieldscore.core.cases.answering import RunReader
 from fieldscore.core.loading.runs import open_run
+from fieldscore.core.stats.checked import KINDS
 from fieldscore.production.policy import Policy
 from fieldscore.production.signals import Assessed
 
 Records = list[dict[str, Any]]
 _ABSTAINS_ABOVE = -2.75  # The null score that ELECTRA's own evaluation chose.
 _FIELDS = {f"f{at}": "number" for at in range(8)}
+
+
+class Drawn(NamedTuple):
+    predictions: Records
+    cases: Records
+    wrong: Any  # These two have a row for each document and a column for each field.
+    is_null: Any
+    lost: Any  # Whether each document's list has lost a row.
 
 
 def assessed(policy: Policy, predictions: Records, documents: Records) -> list[list[Assessed]]:
@@ -69,15 +79,22 @@ def squad_split(predictions: Records, cases: Records, seed: int, max_error: floa
     result = fieldscore.score(calibrated, routed[1])
     wrong = {row["field"] for row in result.mistakes()}
     answers = [each for own in found for each in own]
-    accepted = [each.field.path in wrong for each in answers if each.accept]
-    raw = fieldscore.score(*fitted).threshold(max_error).threshold
+    accepted = [each for each in answers if each.accept]
+    raw = fieldscore.score(*fitted).threshold(max_error)
     return {
         "accepted": len(accepted) / len(answers),
         "values accepted": float(np.mean([each.accept for each in answers if each.answer.value is not None])),
-        "raw confidence": float(np.mean([raw is not None and each.answer.confidence >= raw for each in answers])),
-        "error": float(np.mean(accepted)) if accepted else 0.0,
+        "raw confidence": raw.coverage,
+        **{
+            f"{kind} error": _mean([each.field.path in wrong for each in accepted if each.signals["form"] == kind])
+            for kind in KINDS
+        },
         "ece": result["ece"],
     }
+
+
+def _mean(wrong: Any) -> float:
+    return float(np.mean(wrong)) if len(wrong) else 0.0
 
 
 @dataclass(frozen=True)
@@ -89,40 +106,94 @@ class World:
     unit: str = "field"
     has_confidence: bool = True
     documents: int = 500
+    null_share: float = 0.0  # Of the answers. Nulls are wrong far less often than values.
+    copies: int = 1  # Of each labelled document.
+    loses_a_row: float = 0.0  # The share of documents whose list of three lacks one. With 0 there is no list.
 
-    def draw(self, rng: np.random.Generator, count: int) -> tuple[Records, Records, Any]:
-        """Predictions, cases and which answers are wrong."""
+    @property
+    def schema(self) -> dict[str, Any]:
+        return _FIELDS | ({"lines": {"type": "list[record]", "fields": {"sku": "text"}}} if self.loses_a_row else {})
+
+    def draw(self, rng: np.random.Generator, count: int) -> Drawn:
         shape = count, len(_FIELDS)
-        doubt = rng.normal(size=shape)
-        odds = -3.6 + np.linspace(-1.5, 1.5, shape[1]) + 1.3 * doubt + rng.normal(size=(count, 1))
+        doubt, is_null = rng.normal(size=shape), rng.random(shape) < self.null_share
+        odds = -3.6 + np.linspace(-1.5, 1.5, shape[1]) + 1.3 * doubt + rng.normal(size=(count, 1)) - is_null
         wrong = rng.random(shape) < np.where(rng.random((count, 1)) < 0.02, 0.7, expit(odds))
-        confidences = expit(3 - doubt).tolist() if self.has_confidence else [[None] * shape[1]] * count
-        predictions = [
-            {name: {"value": at, "confidence": row[at]} for at, name in enumerate(_FIELDS)} for row in confidences
-        ]
-        cases = [{name: at + row[at] for at, name in enumerate(_FIELDS)} for row in wrong.tolist()]
-        return predictions, cases, wrong
+        confidence = expit(3 - doubt) if self.has_confidence else np.full(shape, None)
+        lost, predictions, cases = rng.random(count) < self.loses_a_row, [], []
+        for at in range(count):
+            answers = {name: None if is_null[at, k] else k for k, name in enumerate(_FIELDS)}
+            gold = {name: 99 if wrong[at, k] else answers[name] for k, name in enumerate(_FIELDS)}
+            answers = {
+                name: {"value": answers[name], "confidence": confidence[at, k]} for k, name in enumerate(_FIELDS)
+            }
+            if self.loses_a_row:
+                gold["lines"] = [{"sku": sku} for sku in "abc"]
+                answers["lines"] = [{"sku": {"value": sku, "confidence": 0.99}} for sku in "abc"[int(lost[at]) :]]
+            predictions.append(answers)
+            cases.append({"state": f"Form no. {rng.bytes(8).hex()}", "gold": gold})
+        return Drawn(predictions, cases, wrong, is_null, lost)
+
+    def errors(self, run: Drawn, accepted: Any, accepted_rows: Any) -> dict[str, float]:
+        """The true error of each kind. `accepted_rows` counts, for each document, the line items that pass."""
+        if self.unit == "document":
+            passes = accepted.all(axis=1) & (accepted_rows == (3 - run.lost if self.loses_a_row else 0))
+            is_wrong, is_null = run.wrong.any(axis=1) | run.lost, run.is_null.all(axis=1) & (not self.loses_a_row)
+            return {
+                "value": _mean(is_wrong[passes & ~is_null]),
+                "null": _mean(is_wrong[passes & is_null]),
+                "accepted": passes.mean(),
+            }
+        values = run.wrong[accepted & ~run.is_null]
+        passing = len(values) + accepted_rows.sum()
+        value_error = (values.sum() + run.lost.sum()) / (passing + run.lost.sum()) if passing else 0.0
+        return {"value": value_error, "null": _mean(run.wrong[accepted & run.is_null]), "accepted": accepted.mean()}
 
     def trials(self, count: int, population: int = 8000) -> dict[str, float]:
         """The true error is that over a large population. Its signals are worked out once, and weighed by each."""
-        predictions, cases, wrong = self.draw(np.random.default_rng(10**6), population)
-        answers, errors, shares = None, [], []
+        run, answers, found = self.draw(np.random.default_rng(10**6), population), None, defaultdict(list)
         for seed in range(count):
-            labelled = self.draw(np.random.default_rng(seed), self.documents)[:2]
-            policy = fieldscore.calibrate(*labelled, _FIELDS, max_error=self.max_error, unit=self.unit)
-            answers = answers or [each for own in assessed(policy, predictions, cases) for each in own]
-            accepted = np.reshape([policy.passes(each) for each in answers], wrong.shape)
-            mistakes = wrong[accepted] if self.unit == "field" else wrong.any(axis=1)[accepted.all(axis=1)]
-            errors.append(mistakes.mean() if len(mistakes) else 0.0)
-            shares.append(len(mistakes) / (wrong.size if self.unit == "field" else population))
-        return {"over target": float(np.mean(np.greater(errors, self.max_error))), "accepted": float(np.mean(shares))}
+            drawn = self.draw(np.random.default_rng(seed), self.documents)
+            labelled = drawn.predictions * self.copies, drawn.cases * self.copies, self.schema
+            policy = fieldscore.calibrate(*labelled, max_error=self.max_error, unit=self.unit)
+            answers = answers or assessed(policy, run.predictions, run.cases)
+            passes = [[each.accept for each in policy.decided(own)] for own in answers]
+            rows = np.array([sum(own[len(_FIELDS) :]) for own in passes])
+            found["policy"].append(self.errors(run, np.array([own[: len(_FIELDS)] for own in passes]), rows))
+            if self.has_confidence:
+                found["threshold"].append(
+                    self._by_threshold(run, fieldscore.score(*labelled).threshold(self.max_error, unit=self.unit))
+                )
+        return {
+            f"{method}: {key}": _mean([each[key] if key == "accepted" else each[key] > self.max_error for each in own])
+            for method, own in found.items()
+            for key in (*KINDS, "accepted")
+        }
+
+    def _by_threshold(self, run: Drawn, found: Any) -> dict[str, float]:
+        value, null = (np.inf if each is None else each for each in (found.value_threshold, found.null_threshold))
+        confidence = np.array([[each[name]["confidence"] for name in _FIELDS] for each in run.predictions])
+        is_null = (
+            run.is_null if self.unit == "field" else run.is_null.all(axis=1, keepdims=True) & (not self.loses_a_row)
+        )
+        accepted = confidence >= np.where(is_null, null, value)
+        for weak in found.fields_over_target:
+            for kind in weak.review:
+                at = list(_FIELDS).index(weak.field)
+                accepted[:, at] &= run.is_null[:, at] != (kind == "null")
+        return self.errors(run, accepted, (3 - run.lost) * (value <= 0.99 and self.loses_a_row > 0))
 
 
-# Accepting everything is wrong in 9% of fields and 46% of documents, so each promise can be broken.
+# In each world, accepting everything would break the promise.
 WORLDS = (
     World("fields at 5%", 0.05),
     World("fields at 7%, no confidence", 0.07, has_confidence=False),
     World("documents at 40%", 0.4, unit="document"),
+    World("sparse forms at 5%", 0.05, null_share=0.8, documents=1000),
+    World("sparse documents at 25%", 0.25, unit="document", null_share=0.8),
+    World("150 documents, 4 copies each, at 7%", 0.07, documents=150, copies=4),
+    World("lost rows, fields at 6%", 0.06, loses_a_row=0.15),
+    World("lost rows, documents at 50%", 0.5, unit="document", loses_a_row=0.15),
 )
 
 

@@ -16,8 +16,8 @@ from scipy import stats
 
 from benchmarks.measuring import report
 from fieldscore.core.judging.evidence import Codes, Floats, Mask
-from fieldscore.core.stats.threshold import UNITS
-from fieldscore.core.stats.threshold_search import Cuts, least_of_each, search_cuts
+from fieldscore.core.stats.acceptance import UNITS
+from fieldscore.core.stats.threshold_search import Cuts, search_cuts
 
 SURE, UNSURE = (9, 1.5), (4, 3)
 TARGETS = (0.02, 0.05, 0.08, 0.1, 0.15, 0.2, 0.3, 0.5)
@@ -80,7 +80,8 @@ def outcomes(world: World, count: int, trials: int) -> dict[str, Floats]:
     totals = {unit: np.zeros((len(TARGETS), 2)) for unit in UNITS}
     for trial in range(trials):
         confidence, wrong, document = world.run(np.random.default_rng([5, count, trial]), count)
-        whole = least_of_each(confidence, wrong, document)
+        first = np.flatnonzero(np.diff(document, prepend=-1))
+        whole = np.minimum.reduceat(confidence, first), np.logical_or.reduceat(wrong, first), document[first]
         for unit, (sure, *rest) in zip(UNITS, ((confidence, wrong, document), whole), strict=True):
             cuts = Cuts.of(np.floor(sure * 1000) / 1000, *rest)  # Three digits, for fewer cuts to test.
             for at, target in enumerate(TARGETS):

@@ -10,11 +10,13 @@ from fieldscore.core.base.errors import InputError, errors_at
 from fieldscore.core.base.located import as_object
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
+from fieldscore.core.cases.case import Case
 from fieldscore.core.cases.keyed import Keyed
 from fieldscore.core.cases.predictions import Prediction
 from fieldscore.core.loading.open_gold import documents_in
 from fieldscore.core.loading.shapes import shaped
 from fieldscore.core.loading.sheets import Workbook
+from fieldscore.core.replies.vendors import model_of
 from fieldscore.production.policy import Policy
 from fieldscore.readers import is_file
 
@@ -63,6 +65,12 @@ def check_is_as_answered(prediction: Prediction) -> None:
     for stamp in ("routed", "corrected") if prediction.details else ():
         if isinstance(said := (prediction.details or {}).get(stamp), dict) and "version" in said:
             raise InputError(f"These predictions are {stamp} already. Give the model's own, as they were before route.")
+
+
+def model_named(case: Case, prediction: Prediction) -> str | None:
+    """The model that a prediction says it came from, in its wrapper or in a key that is no field."""
+    spare = {key: each for key, each in prediction.answers.items() if key not in case.schema.answer_keys}
+    return (model_of(prediction.details or {}) or model_of(spare)).get("model")
 
 
 def repeatable(documents: Any) -> Any:

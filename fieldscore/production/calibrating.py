@@ -4,7 +4,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -20,20 +20,32 @@ from fieldscore.core.cases.answering import RunReader
 from fieldscore.core.cases.answers import Answers
 from fieldscore.core.cases.case import Case
 from fieldscore.core.fields.schema import Schema
+from fieldscore.core.judging.categorical import Categorical
 from fieldscore.core.judging.documents import documents_of
 from fieldscore.core.judging.evidence import Codes, Floats, Mask
 from fieldscore.core.loading.runs import open_run
 from fieldscore.core.matching.rules import RULES, STRICT
+from fieldscore.core.stats.acceptance import (
+    Acceptance,
+    Promise,
+    Units,
+    check_max_error,
+    check_unit,
+    find_acceptance,
+    on_left_out,
+    on_weak_fields,
+)
+from fieldscore.core.stats.checked import KINDS, NULL, Checked
 from fieldscore.core.stats.intervals import check_level_and_seed
-from fieldscore.core.stats.threshold import check_max_error, check_unit
-from fieldscore.core.stats.threshold_search import Cuts, Search, search_cuts
+from fieldscore.core.stats.threshold_search import Cuts, Search
 from fieldscore.outputs import POLICY, check_outputs
-from fieldscore.production.batch import check_is_as_answered, check_runs_differ, repeatable
+from fieldscore.production.batch import check_is_as_answered, check_runs_differ, model_named, repeatable
 from fieldscore.production.drift import spreads_of
+from fieldscore.production.familiarity import Familiar
 from fieldscore.production.fitting import Fitter, influences
-from fieldscore.production.labels import UNSEEN, Labels
+from fieldscore.production.labels import Labels
 from fieldscore.production.policy import CARRIED, Policy
-from fieldscore.production.signals import NULL, stated_confidence
+from fieldscore.production.signals import stated_confidence
 from fieldscore.readers import is_file, open_files
 from fieldscore.readers.matching import with_matching_read
 from fieldscore.readers.originals import DocumentFolder, open_documents
@@ -95,6 +107,8 @@ def calibrate(
         schema=compiled if isinstance(compiled, Schema) else None if compiled else _inferred(labels.cases),
         options=Options(**{name: getattr(chosen, name) for name in CARRIED}),
         other_runs=len(runs) - 1,
+        models=frozenset(labels.models[0]),
+        other_models=frozenset(labels.models[1]),
     )
     if len(used := {case.rules.name for case in labels.cases}) == 1:
         policy = replace(policy, options=replace(policy.options, rules=chosen.rules or used.pop()))
@@ -111,16 +125,18 @@ def _read(runs: list[Any], references: Any, schema: Any, options: Options, folde
     elif len(runs) > 1:
         references = repeatable(references)
 
-    def answered(run: Any, chosen: Options) -> Iterable[tuple[Case, Answers | str]]:
+    labels = Labels(models=[set(), set()])
+
+    def answered(run: Any, chosen: Options, models: set[str]) -> Iterable[tuple[Case, Answers | str]]:
         reader = RunReader(chosen)
         for case, prediction in open_run(*open_files(run, references, chosen.encoding), schema, chosen):
             check_is_as_answered(prediction)
+            models.update(filter(None, [model_named(case, prediction)]))
             yield folder(case) if folder else case, reader.answers(case, prediction)
         reader.warn()
 
-    others = [{case.id: answers for case, answers in answered(run, options)} for run in runs[1:]]
-    labels = Labels()
-    for case, answers in answered(runs[0], options):
+    others = [{case.id: answers for case, answers in answered(run, options, labels.models[1])} for run in runs[1:]]
+    for case, answers in answered(runs[0], options, labels.models[0]):
         theirs = [run.get(case.id, "no prediction") for run in others]
         labels.add(case, answers, theirs, RULES[options.rules] if options.rules else case.rules)
     return labels
@@ -138,10 +154,26 @@ class _Calibration:
         self.case, self.answer, self.wrong, self.weight = (
             np.array([row[at] for row in labels.rows], kind) for at, kind in enumerate((np.intp, np.intp, bool, float))
         )
+        self.promise = Promise(policy.max_error, policy.level, policy.unit)
         self.case_of_answer = np.array(labels.case_of_answer, np.intp)
         self.document = _documents(labels.cases, policy.options.cluster)
         self.documents = len(np.unique(self.document[self.case[self.answer >= 0]]))
         self.is_scored = np.array([each.is_scored for each in self.answers], bool)
+        paths = [self.answers[row[1]].field.path if row[1] >= 0 else "" for row in labels.rows]
+        fields = Categorical.of(paths)
+        self.checked = Checked(
+            confidence=np.ones(len(paths)),
+            wrong=self.wrong,
+            is_null=np.array([*(each.signals["form"] == NULL for each in self.answers), False, False])[self.answer],
+            weight=self.weight * [row[4].weight if row[4] else 1.0 for row in labels.rows],
+            field=fields.codes.astype(np.intp),
+            case=self.case,
+            document=self.document[self.case],
+            field_names=fields.values,
+        )
+        self.case_weights = np.zeros(len(labels.cases))
+        np.maximum.at(self.case_weights, self.case, self.weight)
+        self.case_weights[labels.partly_checked] = 0
         if policy.unit == "document" and labels.partly_checked:
             warn(
                 f"Left {counted(len(labels.partly_checked), 'case')} out of the threshold, since only some of their "
@@ -158,40 +190,54 @@ class _Calibration:
         fold = fold[self.case_of_answer]
         held_out = np.full(len(self.answers), np.nan)
         for each in np.unique(fold):
-            without = replace(plain, model=fitter.fit(wrong, weights * (fold != each)))
+            without = self._trained(plain, fitter, wrong, weights * (fold != each))
             held_out[fold == each] = self._weigh(without, np.flatnonzero(fold == each))
-        policy = replace(plain, model=fitter.fit(wrong, weights), documents=self.documents)
+        policy = self._trained(replace(plain, documents=self.documents), fitter, wrong, weights)
         final = self._weigh(policy, np.arange(len(self.answers)))
-        search = self._search(held_out)
-        threshold, at = self._carried_over(search, self._cuts(final))
+        found = self._acceptance(held_out)
+        final_units = Units(self._with(final), policy.unit, found.weak, self.case_weights)
+        carried = {kind: self._carried_over(search, final_units.cuts(kind)) for kind, search in found.searches.items()}
+        found = replace(
+            found, searches={kind: replace(found.searches[kind], chosen=carried[kind][1]) for kind in KINDS}
+        )
         stated = np.array([stated_confidence(each.answer) for each in self.answers], np.float64)
-        raw = self._search(stated)
-        findings = self._figures(search, at, held_out) | {
-            "raw_coverage": None if np.isnan(stated).all() else _coverage(raw, raw.chosen),
+        findings = found.figures() | {
+            "left_out": int((found.accepted & found.left_out).sum()),
+            "fields_over_target": list(map(asdict, found.weak)),
+            "raw_coverage": None if np.isnan(stated).all() else self._acceptance(stated).figures()["coverage"],
             "signals": influences(policy.model, signals),
             "documents": self.documents,
             "fields": len(self.answer),
+            "message": self._message(found, unlabelled),
         }
-        findings["message"] = self._message(search, findings, at, unlabelled)
         # Checked answers are mostly doubtful ones, and stand for their batch only by their weights.
         is_sample = any(case.checked is not None for case in self.labels.cases)
         spreads = spreads_of(self.answers, weights.tolist() if is_sample else [1.0] * len(weights))
-        return replace(policy, threshold=threshold, findings=findings, spreads=spreads)
+        return replace(
+            policy,
+            thresholds={kind: threshold for kind, (threshold, _) in carried.items()},
+            weak=frozenset((each.field, kind) for each in found.weak for kind in each.review),
+            findings=findings,
+            spreads=spreads,
+        )
+
+    def _trained(self, policy: Policy, fitter: Fitter, wrong: Mask, weights: Floats) -> Policy:
+        """The policy, having learnt from the answers that have a weight."""
+        _, first = np.unique(self.case_of_answer[weights > 0], return_index=True)
+        documents = [self.answers[at].signals for at in np.flatnonzero(weights > 0)[first].tolist()]
+        return replace(policy, model=fitter.fit(wrong, weights), familiar=Familiar.of(documents))
 
     def _check_enough(self) -> None:
-        policy, cuts = self.policy, self._cuts(np.ones(len(self.answers)))
+        policy = self.policy
+        cuts = Units(self._with(np.ones(len(self.answers))), policy.unit, (), self.case_weights).cuts()
         need = math.log(1 - policy.level) / math.log1p(-policy.max_error)
         have = self.documents if len(cuts.confidence) else 0
         need = max(math.ceil(min(need * have / cuts.documents[-1] if have else need, 1e18)), _FOLDS)
         if have < need:
             raise InputError(
-                f"{counted(have, 'labelled document')} with answers cannot show {self._goal}, even with no mistake. "
+                f"{counted(have, 'labelled document')} with answers cannot show {self.promise}, even with no mistake. "
                 f"Label at least {need - have:,} more, or allow more error."
             )
-
-    @property
-    def _goal(self) -> str:
-        return f"an error of at most {self.policy.max_error * 100:g}% with {self.policy.level * 100:g}% confidence"
 
     def _labels_of_answers(self) -> tuple[Mask, Floats]:
         wrong, weights, seen = np.zeros(len(self.answers), bool), np.zeros(len(self.answers)), self.answer >= 0
@@ -217,25 +263,19 @@ class _Calibration:
             chances.append(each.chance if may_pass else np.nan)
         return np.array(chances)
 
-    def _of_rows(self, chances: Floats) -> Floats:
-        if self.policy.unit == "field":
-            return np.append(chances, (np.inf, np.nan))[self.answer]  # For UNSEEN and FAILED.
-        least = np.full(len(self.labels.cases), np.nan)
-        least[self.case_of_answer] = np.inf
-        with np.errstate(invalid="ignore"):
-            np.minimum.at(least, self.case_of_answer[self.is_scored], chances[self.is_scored])
-        return least[self.case]
+    def _with(self, chances: Floats) -> Checked:
+        """The scored fields, each with the chance of the answer that it is accepted or reviewed with."""
+        of_rows = np.append(chances, (np.inf, np.nan))[self.answer]  # For UNSEEN and FAILED.
+        if self.policy.unit == "document":  # An answer with no label can hold its document back too.
+            least = np.full(len(self.labels.cases), np.nan)
+            least[self.case_of_answer] = np.inf
+            with np.errstate(invalid="ignore"):
+                np.minimum.at(least, self.case_of_answer[self.is_scored], chances[self.is_scored])
+            of_rows = np.where(np.isposinf(of_rows), np.inf, least[self.case])
+        return replace(self.checked, confidence=of_rows)
 
-    def _cuts(self, chances: Floats) -> Cuts:
-        of_rows, document = self._of_rows(chances), self.document[self.case]
-        if self.policy.unit == "field" or not len(of_rows):
-            return Cuts.of(of_rows, self.wrong, document, self.weight)
-        first = np.flatnonzero(np.diff(self.case, prepend=-1))
-        weight = np.maximum.reduceat(self.weight, first) * ~np.isin(self.case[first], self.labels.partly_checked)
-        return Cuts.of(of_rows[first], np.logical_or.reduceat(self.wrong, first), document[first], weight)
-
-    def _search(self, chances: Floats) -> Search:
-        return search_cuts(self._cuts(chances), self.policy.max_error, self.policy.level)
+    def _acceptance(self, chances: Floats) -> Acceptance:
+        return find_acceptance(self._with(chances), self.promise, self.case_weights)
 
     def _carried_over(self, search: Search, final: Cuts) -> tuple[float | None, int | None]:
         """The final model's threshold that accepts no more than the held-out search allowed, and the search's cut.
@@ -251,29 +291,20 @@ class _Calibration:
                 return float(final.confidence[cut]), at
         return None, None
 
-    def _figures(self, search: Search, at: int | None, held_out: Floats) -> dict[str, Any]:
-        least = np.nan if at is None else search.cuts.confidence[at]
-        accepted = self._of_rows(held_out) >= least
-        has_value = np.array([*(each.signals["form"] != NULL for each in self.answers), False, False])[self.answer]
-        return {
-            "coverage": _coverage(search, at),
-            "value_coverage": self._share(accepted, has_value),
-            "error": None if at is None else float(search.cuts.error[at]),
-            "error_bound": None if at is None else float(search.bound[at]),
-            "value_error": self._share(self.wrong, accepted & has_value),
-            "left_out": int((accepted & (self.answer == UNSEEN)).sum()),
-        }
-
-    def _share(self, marked: Mask, among: Mask) -> float | None:
-        return float(np.average(marked[among], weights=self.weight[among])) if among.any() else None
-
-    def _message(self, search: Search, findings: dict[str, Any], at: int | None, unlabelled: frozenset[str]) -> str:
-        unit = self.policy.unit
-        if at is None:
-            return f"The policy accepts nothing, since no threshold gives {self._goal}. {self._remedy(search)}"
-        message = f"The policy accepts {percent(findings['coverage'])} of {unit}s, for {self._goal}."
-        if count := findings["left_out"]:
-            message += f" Line items that the model left out ({counted(count, 'field')}) pass unseen, as mistakes."
+    def _message(self, found: Acceptance, unlabelled: frozenset[str]) -> str:
+        reasons = [
+            f"All {self.promise.noun(kind)} go to review. {self._remedy(found.searches[kind])}"
+            for kind in found.unaccepted_kinds()
+        ]
+        if not found.accepted.any():
+            reasons = reasons or ["No answer is likely enough. Add another run with --also, or allow more error."]
+            return " ".join([f"The policy accepts nothing, since no threshold gives {self.promise}.", *reasons])
+        coverage = (
+            f"The policy accepts {percent(found.figures()['coverage'])} of {self.policy.unit}s, for {self.promise}."
+        )
+        message = (
+            " ".join([coverage, *reasons]) + on_left_out(found.left_out & found.accepted) + on_weak_fields(found.weak)
+        )
         audited = (case for case in self.labels.cases if case.checked is not None)
         if not self.labels.counted and any(case.schema.root.has_line_items for case in audited):
             message += " The audit counted no list, so this leaves aside line items that the model left out."
@@ -283,19 +314,15 @@ class _Calibration:
 
     def _remedy(self, search: Search) -> str:
         cuts, allowed = search.cuts, self.policy.max_error
-        if not len(cuts.confidence) or search.chosen is not None:
-            return "The signals do not tell enough answers apart. Add another run with --also, or allow more error."
         start = len(cuts.confidence) - 1 if search.start is None else search.start
         error, bound = cuts.error[start], search.bound[start]
         seen = f"Among the likeliest {cuts.coverage[start]:.0%}, the error is {error:.2%} and could be {bound:.2%}."
         if error >= allowed:
             return f"{seen} Add another run with --also, or allow more error."
+        if bound <= allowed:
+            return "The signals do not tell enough answers apart. Add another run with --also, or allow more error."
         more = math.ceil(self.documents * (((bound - error) / (allowed - error)) ** 2 - 1))
         return f"{seen} At that error, about {counted(max(more, 1), 'more labelled document')} would settle it."
-
-
-def _coverage(search: Search, at: int | None) -> float:
-    return 0.0 if at is None else float(search.cuts.coverage[at])
 
 
 def _documents(cases: Sequence[Case], cluster: str | None) -> Codes:

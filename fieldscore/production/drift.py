@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fieldscore.core.base.errors import warn
+from fieldscore.production.familiarity import ListLengths
 from fieldscore.production.signals import Assessed
 
 if TYPE_CHECKING:
@@ -60,9 +61,13 @@ class Drift:
         self._spreads, self._labelled, self._documents = policy.spreads, policy.documents, 0
         self._counts = {name: [0] * len(spread.shares) for name, spread in policy.spreads.items()}
 
+        self.lists = ListLengths(policy.familiar)
+
     def see(self, assessed: Sequence[Assessed]) -> None:
         """One case's answers."""
         self._documents += bool(assessed)
+        if assessed:
+            self.lists.see(assessed[0].signals)
         for name, spread in self._spreads.items():
             counts = self._counts[name]
             for each in assessed:

@@ -8,8 +8,9 @@ import numpy as np
 
 from fieldscore.core.base.errors import require
 from fieldscore.core.judging.evidence import Floats, Mask
+from fieldscore.core.stats.checked import NULL, VALUE
 from fieldscore.production.model import OTHER, Curve, Part
-from fieldscore.production.signals import CATEGORIES, NULL, NUMBERS, VALUE
+from fieldscore.production.signals import CATEGORIES, NUMBERS
 
 _KNOTS = (0.01, 0.1, 0.25, 0.5, 0.75, 0.99)  # Quantiles.
 _LOOSENESS = 1.0  # One over the strength of the ridge penalty.

@@ -28,9 +28,12 @@ class Labels:
 
     answers: list[Assessed] = field(default_factory=list)
     case_of_answer: list[int] = field(default_factory=list)
-    rows: list[tuple[int, int, bool, float]] = field(default_factory=list)  # Case, answer, is wrong, weight.
+    rows: list[tuple[int, int, bool, float, Field | None]] = field(
+        default_factory=list
+    )  # Case, answer, is wrong, 1/chance, field.
     partly_checked: list[int] = field(default_factory=list)  # Cases of which it is not known whether any is wrong.
     counted: int = 0  # Lists whose items an audit counted.
+    models: list[set[str]] = field(default_factory=list)  # Those that each run names.
     cases: list[Case] = field(default_factory=list)
 
     def add(self, case: Case, answers: Answers | str, others: Sequence[Answers | str], rules: Rules) -> None:
@@ -39,7 +42,11 @@ class Labels:
         (checked, counts), rows = _chances_of_checking(case), Rows(rules)
         if isinstance(answers, str):
             rows.add_failed(case.schema.root, case.gold, answers)
-            self.rows += [(at, FAILED, True, 1.0) for verdict in rows.verdicts if verdict.outcome != UNSCORED]
+            self.rows += [
+                (at, FAILED, True, 1.0, leaf)
+                for leaf, verdict in zip(rows.fields, rows.verdicts, strict=True)
+                if verdict.outcome != UNSCORED
+            ]
             return
         own = with_signals(case, answers, others)
         self.answers += own
@@ -50,7 +57,7 @@ class Labels:
             self._add_paired(at, rows, where)
         else:
             first_row, self.counted = len(self.rows), self.counted + len(counts)
-            self.rows += [(at, UNSEEN, True, 1 / chance) for chance, values in counts for _ in range(values)]
+            self.rows += [(at, UNSEEN, True, 1 / chance, None) for chance, values in counts for _ in range(values)]
             is_whole = self._add_checked(at, checked, where, rules)
             # People stop at a document's first mistake, so leaving those out would keep only the right ones.
             self.partly_checked += [at] * (not is_whole and not any(row[2] for row in self.rows[first_row:]))
@@ -62,11 +69,12 @@ class Labels:
         for leaf, verdict, within in zip(rows.fields, rows.verdicts, item_of_row, strict=True):
             if verdict.outcome == UNSCORED:
                 continue
+            own = leaf
             # A reviewer comes upon an item that was left out only if its whole list is an answer to review.
             while within is not None and None in _positions(within):
                 leaf, within = within.field, within.parent
             answer = where.get((leaf.path, _positions(within)), UNSEEN)
-            self.rows.append((at, answer, verdict.outcome not in EXACT_OUTCOMES, 1.0))
+            self.rows.append((at, answer, verdict.outcome not in EXACT_OUTCOMES, 1.0, own))
 
     def _add_checked(
         self, at: int, checked: dict[str, float], where: dict[tuple[str, Positions], int], rules: Rules
@@ -81,14 +89,14 @@ class Labels:
             if chance is None or gold is UNLABELLED:
                 is_whole &= index == UNSEEN or not self.answers[index].is_scored
             elif index == UNSEEN:
-                self.rows += [(at, UNSEEN, True, 1 / chance)] * (gold is not None)
+                self.rows += [(at, UNSEEN, True, 1 / chance, None)] * (gold is not None)
             else:
                 each = self.answers[index]
                 if each.field.record:
                     is_wrong = gold is not None or each.answer.value is not None
                 else:
                     is_wrong = judge_leaf(each.field, gold, each.answer.value, rules).outcome not in EXACT_OUTCOMES
-                self.rows.append((at, index, is_wrong, 1 / chance))
+                self.rows.append((at, index, is_wrong, 1 / chance, each.field))
         if checked:
             raise InputError(
                 f'{case.place}: "checked" names {show(next(iter(checked)))}, which is neither answered nor in the '

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,8 +34,8 @@ class Part:
     curves: dict[str, Curve]
     levels: dict[str, dict[str, float]]
 
-    def chance(self, signals: dict[str, Any]) -> tuple[float, bool]:
-        """And whether the labelled answers had any like this one, without which the chance is a guess."""
+    def chance(self, signals: dict[str, Any], named_fields: Collection[str]) -> tuple[float, bool]:
+        """The chance that an answer is right, and whether any labelled answer was like it."""
         total, is_familiar = self.base, True
         for name, curve in self.curves.items():
             if (effect := curve.at(signals[name])) is None:
@@ -43,8 +44,8 @@ class Part:
                 total += effect
         for name, effects in self.levels.items():
             effect = effects.get(signals[name] or OTHER)
-            if effect is None and name == "field":
-                effect = effects.get(OTHER, 0.0)
+            if effect is None and name == "field" and signals[name] not in named_fields:
+                effect = effects.get(OTHER)
             if effect is None:
                 is_familiar = False
             else:

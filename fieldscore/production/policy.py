@@ -4,41 +4,48 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
-from fieldscore.core.base.errors import InputError, errors_at
+from fieldscore.core.base.errors import InputError, errors_at, warn
 from fieldscore.core.base.options import Options
-from fieldscore.core.base.wording import counted, show
+from fieldscore.core.base.wording import counted, listed, show
 from fieldscore.core.cases.answers import Answers
 from fieldscore.core.cases.case import Case
 from fieldscore.core.fields.schema import Schema
+from fieldscore.core.stats.acceptance import check_max_error, check_unit
+from fieldscore.core.stats.checked import KINDS, NULL, VALUE
 from fieldscore.core.stats.intervals import check_level_and_seed
-from fieldscore.core.stats.threshold import check_max_error, check_unit
 from fieldscore.files import write_text
 from fieldscore.outputs import POLICY, check_outputs
 from fieldscore.production.drift import Spread
+from fieldscore.production.familiarity import Familiar
 from fieldscore.production.model import Part
 from fieldscore.production.signals import CATEGORIES, NUMBERS, Assessed, with_signals
 from fieldscore.readers.documents import load_document
 
-FORMAT, VERSION = "typed-extraction policy", 1
+FORMAT, VERSION = "typed-extraction policy", 2
 # Those that say how answers are read and judged. The others are about one set of files.
 CARRIED = ("rules", "coerce", "null_words", "date_order", "decimal", "list_separator", "cluster", "at", "matching")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Policy:
-    """Accepts the answers whose chance of being right is `threshold` or more. If that is None, it accepts nothing."""
+    """Accepts the values, and the nulls, whose chance of being right reaches their threshold."""
 
     max_error: float
     level: float = 0.95
     unit: str = "field"
-    threshold: float | None = None
+    thresholds: dict[str, float | None] = field(default_factory=lambda: dict.fromkeys(KINDS))  # None accepts none.
     schema: Schema | None = None  # None where each case carries its own.
     options: Options = field(default_factory=Options)
     other_runs: int = 0
     model: dict[str, Part] = field(default_factory=dict)  # By the answer's form. A malformed one has no part.
     unlabelled: frozenset[str] = frozenset()  # Fields that were answered often, and never labelled.
+    weak: frozenset[tuple[str, str]] = frozenset()  # Each field and kind of answer that was far over the target.
+    familiar: Familiar = field(default_factory=Familiar)
+    models: frozenset[str] = frozenset()  # Those that the labelled run named,
+    other_models: frozenset[str] = frozenset()  # and the other runs.
     documents: int = 1  # How many it learnt from.
     spreads: dict[str, Spread] = field(default_factory=dict)
     findings: dict[str, Any] = field(default_factory=dict)
@@ -46,12 +53,25 @@ class Policy:
     def __repr__(self) -> str:
         return f"Policy(max_error={self.max_error}, level={self.level}, unit={self.unit!r}, threshold={self.threshold})"
 
+    @property
+    def threshold(self) -> float | None:
+        """The least chance that is accepted. None if nothing is."""
+        return min((each for each in self.thresholds.values() if each is not None), default=None)
+
+    @cached_property
+    def _named_fields(self) -> frozenset[str]:
+        return frozenset(name for part in self.model.values() for name in part.levels.get("field", ()))
+
     def assess(self, case: Case, answers: Answers, others: Sequence[Answers | str] = ()) -> list[Assessed]:
         """One case's answers, each with its chance and whether it is accepted."""
         self.check_other_runs(len(others))
-        assessed = with_signals(case, answers, others)
+        return self.decided(with_signals(case, answers, others))
+
+    def decided(self, assessed: list[Assessed]) -> list[Assessed]:
+        forms = (each.signals["form"] for each in assessed if each.is_scored)
+        of_document = NULL if all(form == NULL for form in forms) else VALUE
         for each in assessed:
-            each.accept = self.passes(each)
+            each.accept = self.passes(each, of_document if self.unit == "document" else each.signals["form"])
         if self.unit == "document" and not all(each.accept for each in assessed):
             for each in assessed:
                 each.accept = False
@@ -64,23 +84,37 @@ class Policy:
                 "Give the same systems' runs with --also."
             )
 
-    def passes(self, each: Assessed) -> bool:
+    def check_model(self, name: str | None, *, is_other_run: bool) -> None:
+        known = self.other_models if is_other_run else self.models
+        if name is not None and known and name not in known:
+            raise InputError(
+                f"These answers are from the model {show(name)}, but the policy learnt from {listed(sorted(known))}, "
+                "and promises nothing about another. Calibrate on this model's answers."
+            )
+
+    def passes(self, each: Assessed, kind: str) -> bool:
         """Set an answer's chance, and say whether it is enough. What is not scored has nothing to review."""
         each.chance, may_pass = self.weigh(each)
-        return self.threshold is not None and ((may_pass and each.chance >= self.threshold) or not each.is_scored)
+        if not each.is_scored:
+            return self.threshold is not None
+        threshold = self.thresholds.get(kind)
+        is_weak = (each.field.path, each.signals["form"]) in self.weak
+        return may_pass and not is_weak and threshold is not None and each.chance >= threshold
 
     def weigh(self, each: Assessed) -> tuple[float, bool]:
         """An answer's chance, and whether it may pass at all: it must be likely, and like some labelled answer."""
         if (part := self.model.get(each.signals["form"])) is None:
             return 0.0, False
-        chance, is_familiar = part.chance(each.signals)
+        chance, is_familiar = part.chance(each.signals, self._named_fields)
+        is_familiar = is_familiar and self.familiar.has_seen(each.signals)
         # Error that is left to spend is no reason to pass an answer that is probably wrong.
         is_likely = chance >= min(0.5, 1 - self.max_error)
         return chance, is_likely and is_familiar and each.field.path not in self.unlabelled
 
     def summary(self) -> dict[str, Any]:
         """The promise, and what calibrating found, JSON-native."""
-        return {name: getattr(self, name) for name in ("max_error", "level", "unit", "threshold")} | self.findings
+        promise = {name: getattr(self, name) for name in ("max_error", "level", "unit", "threshold")}
+        return promise | {f"{kind}_threshold": each for kind, each in self.thresholds.items()} | self.findings
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as JSON. Only an earlier policy is replaced."""
@@ -88,13 +122,14 @@ class Policy:
         stored = {
             "format": FORMAT,
             "version": VERSION,
-            **{name: getattr(self, name) for name in ("max_error", "level", "unit", "threshold", "other_runs")},
+            **{name: getattr(self, name) for name in ("max_error", "level", "unit", "thresholds", "other_runs")},
             "findings": self.findings,
             "schema": self.schema and self.schema.to_dict(),
             "aliases": self.schema.aliases if self.schema else {},
             "options": {name: value for name in CARRIED if (value := getattr(self.options, name))},
             "model": {form: asdict(part) for form, part in self.model.items()},
-            "unlabelled": sorted(self.unlabelled),
+            **{name: sorted(getattr(self, name)) for name in ("unlabelled", "weak", "models", "other_models")},
+            "familiar": asdict(self.familiar),
             "documents": self.documents,
             "spreads": {name: asdict(spread) for name, spread in self.spreads.items()},
         }
@@ -107,13 +142,10 @@ class Policy:
         with errors_at(str(path)):
             if not isinstance(stored, dict) or stored.get("format") != FORMAT:
                 raise InputError("this is not a policy. Make one with `typed-extraction calibrate`.")
-            if stored.get("version") != VERSION:
-                raise InputError(
-                    f"this policy has version {show(stored.get('version'))}, and only {VERSION} can be read. "
-                    "Upgrade typed-extraction, or calibrate again."
-                )
+            if stored.get("version") not in (1, VERSION):
+                raise InputError(f"this policy has version {show(stored.get('version'))}. Upgrade typed-extraction.")
             try:
-                return cls._from_dict(stored)
+                return cls._from_dict(_from_version_1(stored, path) if stored["version"] == 1 else stored)
             except InputError:
                 raise
             except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -134,16 +166,26 @@ class Policy:
             max_error=stored["max_error"],
             level=stored["level"],
             unit=stored["unit"],
-            threshold=None if stored["threshold"] is None else float(stored["threshold"]),
+            thresholds={kind: None if (each := stored["thresholds"][kind]) is None else float(each) for kind in KINDS},
             schema=schema,
             options=Options(**stored["options"]),
             other_runs=int(stored["other_runs"]),
             model=model,
             unlabelled=frozenset(stored["unlabelled"]),
+            weak=frozenset((path, kind) for path, kind in stored["weak"]),
+            familiar=Familiar(**stored["familiar"]),
+            models=frozenset(stored["models"]),
+            other_models=frozenset(stored["other_models"]),
             documents=int(stored["documents"]),
             spreads={name: Spread(**spread) for name, spread in stored["spreads"].items()},
             findings=dict(stored["findings"]),
         )
+
+
+def _from_version_1(stored: dict[str, Any], path: object) -> dict[str, Any]:
+    warn(f"{path}: this policy bounds the error of values and nulls together, and not of each. Calibrate again.")
+    thresholds = dict.fromkeys(KINDS, stored["threshold"])
+    return stored | {"thresholds": thresholds, "weak": [], "familiar": {}, "models": [], "other_models": []}
 
 
 def _refuse(value: Any) -> Any:

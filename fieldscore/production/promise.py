@@ -1,49 +1,27 @@
 """Whether the checked sample bears out a policy's promise."""
 
 from collections import Counter
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from fieldscore.core.cases.case import Case
+from fieldscore.core.judging.categorical import Categorical
 from fieldscore.core.judging.documents import documents_of
 from fieldscore.core.judging.evidence import Codes, Floats, Mask
+from fieldscore.core.stats.checked import KINDS, NULL, VALUE, Checked
 from fieldscore.core.stats.intervals import Interval, interval_around
 from fieldscore.core.stats.jackknife import spread_of_rate
 from fieldscore.core.stats.sums import Sums
+from fieldscore.core.stats.weak_fields import WeakField, weak_fields
 from fieldscore.production.audit_files import Finding
 from fieldscore.production.policy import Policy
 from fieldscore.production.routed import Slot
-from fieldscore.production.sampling import Lottery, Sample
+from fieldscore.production.sampling import COUNT, Stratum
 
 Status = Literal["held", "broken", "too few to tell"]
-_SMALLEST_CLASS = 10
-
-
-class Response:
-    """The share of rows that were filled in, by weighting class (Little and Rubin, 2002, section 3.3).
-
-    People filter a sheet by field, so each field is a class. Those with few rows are pooled.
-    """
-
-    def __init__(self) -> None:
-        self._asked: Counter[Hashable] = Counter()
-        self._filled: Counter[Hashable] = Counter()
-
-    def add(self, kind: Hashable, is_filled: bool) -> None:
-        self._asked[kind] += 1
-        self._filled[kind] += is_filled
-
-    def rates(self) -> dict[Hashable, float]:
-        small = {kind for kind, count in self._asked.items() if count < _SMALLEST_CLASS}
-        pooled = sum(self._filled[kind] for kind in small) / max(sum(self._asked[kind] for kind in small), 1)
-        return {kind: pooled if kind in small else self._filled[kind] / count for kind, count in self._asked.items()}
-
-    def unseen(self) -> float:
-        """The share of rows in classes of which nothing was checked."""
-        return sum(self._asked[kind] for kind, rate in self.rates().items() if not rate) / max(self._asked.total(), 1)
+ALL = "all"
 
 
 @dataclass(frozen=True)
@@ -54,98 +32,142 @@ class Drawn:
     slots: dict[str, Slot]  # By their rows' keys.
 
 
-@dataclass(frozen=True)
-class Estimate:
+class ErrorRate(NamedTuple):
     error: float | None
     interval: Interval
+    is_exact: bool = False  # Every accepted one was checked, so this batch's error is known.
+
+
+@dataclass(frozen=True)
+class Estimate:
+    rates: dict[str, ErrorRate]  # For ALL, and for each kind of which any was accepted.
+    weak: list[WeakField]  # Those that are far over the target.
     sampled: int
     checked: int
     wrong: int
-    undecided: int
-    has_unseen_fields: bool
+    skipped: int
     lacks_counts: bool
 
+    def status(self, max_error: float) -> Status:
+        if self.weak or any(rate.interval[0] > max_error for rate in self.rates.values()):
+            return "broken"
+        bounds = (
+            rate.error or 0 if rate.is_exact and kind != ALL else rate.interval[1] for kind, rate in self.rates.items()
+        )
+        return "held" if max(bounds) <= max_error else "too few to tell"
 
-class _Seen(NamedTuple):
+
+class _Row(NamedTuple):
     case: Case
-    is_wrong: bool | None  # None if it is undecided.
-    chance: float
+    kind: str
+    is_wrong: bool | None  # None if it was skipped.
+    weight: float
 
 
-def estimate(sample: Sample[Drawn], findings: dict[str, Finding], policy: Policy) -> Estimate:
-    """What is undecided is taken for right at the interval's low end, and for wrong at its high end."""
-    drawn, response = sample.accepted.drawn, Response()
-    kinds = [next(iter(each.slots.values())).field.path if policy.unit == "field" else None for each in drawn]
-    outcomes = _outcomes(drawn, findings)
-    for at, kind in enumerate(kinds):
-        response.add(kind, at in outcomes)
-    rates = response.rates()
-    seen = [_Seen(drawn[at].case, each, rates[kinds[at]] * sample.accepted.chance) for at, each in outcomes.items()]
-    left_out = _left_out(sample.counts, findings)
-    rows = [*seen, *(left_out or ())] if seen else []
-    cases = {row.case.id: row.case for row in rows}
-    document = dict(zip(cases, documents_of(list(cases.values()), policy.options.cluster).codes, strict=True))
-    chance, codes = np.array([row.chance for row in rows]), np.array([document[row.case.id] for row in rows], np.intp)
-    (error, (low, _)), (_, (_, high)) = (
-        estimate_error(np.array(wrong, bool), chance, codes, response.unseen(), policy.level)
-        for wrong in ([row.is_wrong is True for row in rows], [row.is_wrong is not False for row in rows])
-    )
-    tally = Counter(outcomes.values())
-    return Estimate(
-        error=error,
-        interval=(low, 1.0 if left_out is None else high),
-        sampled=len(drawn),
-        checked=tally[True] + tally[False],
-        wrong=tally[True],
-        undecided=tally[None],
-        has_unseen_fields=bool(response.unseen()),
-        lacks_counts=left_out is None,
-    )
+def outcomes_reached(drawn: list[Drawn], findings: dict[str, Finding]) -> list[bool | None]:
+    """Whether each entry is wrong, up to the last that has a mark. None for one that was skipped or left unfinished.
 
-
-def _outcomes(drawn: list[Drawn], findings: dict[str, Finding]) -> dict[int, bool | None]:
-    """By position, whether each that somebody looked at is wrong. Without the undecided, mistakes would weigh too much.
-
+    The entries are in random order, so the ones after that are no loss. The ones before it may be the hard ones.
     One mistake settles a document, but only all its rows can show that it is right.
     """
-    outcomes: dict[int, bool | None] = {}
-    for at, each in enumerate(drawn):
-        if known := [findings[key].is_right for key in each.slots if key in findings]:
-            outcomes[at] = True if not all(known) else False if len(known) == len(each.slots) else None
-    if outcomes and False not in outcomes.values():  # Whoever marks only mistakes has read the rows between them too.
-        return dict.fromkeys(range(max(outcomes))) | outcomes
-    return outcomes
-
-
-def _left_out(counts: Lottery[Drawn], findings: dict[str, Finding]) -> list[_Seen] | None:
-    """As in calibrating, each value of an item that was left out is an accepted mistake. None if nobody counted."""
-    drawn = counts.drawn
-    if not (outcomes := _outcomes(drawn, findings)):
-        return None if counts.entered else []
-    chance = len(outcomes) / counts.entered
+    marks = [[findings[key].is_right for key in each.slots if key in findings] for each in drawn]
+    reached = max((at + 1 for at, own in enumerate(marks) if own), default=0)
     return [
-        _Seen(each.case, True, chance / (items * slot.values_in_an_item))
-        for each in drawn
-        for key, slot in each.slots.items()
-        if key in findings and (items := findings[key].left_out(slot))
+        True if not all(own) else False if len(own) == len(each.slots) else None
+        for each, own in zip(drawn, marks[:reached], strict=False)
     ]
 
 
-def estimate_error(
-    wrong: Mask, chance: Floats, document: Codes, unseen: float, level: float
-) -> tuple[float | None, Interval]:
-    """Hájek's weighted rate, in Korn and Graubard's interval from a jackknife over documents.
+def estimate(strata: dict[str, Stratum[Drawn]], findings: dict[str, Finding], policy: Policy) -> Estimate:
+    """A skipped entry counts as right at an interval's low end, and as wrong at its high end (Manski, 1989)."""
+    outcomes = {name: outcomes_reached(each.drawn, findings) for name, each in strata.items()}
+    rows = [
+        _Row(each.case, kind, is_wrong, strata[kind].population / len(outcomes[kind]) * _weight(each, policy))
+        for kind in KINDS
+        for each, is_wrong in zip(strata[kind].drawn, outcomes[kind], strict=False)
+    ]
+    tally = Counter(row.is_wrong for row in rows)
+    rows += _left_out(strata[COUNT], outcomes[COUNT], findings) if outcomes[VALUE] else []
+    unbounded = {kind for kind in KINDS if strata[kind].population and not outcomes[kind]}
+    if lacks_counts := bool(strata[COUNT].population and not outcomes[COUNT]):
+        unbounded.add(VALUE)
+    documents = _documents([row.case for row in rows], policy)
+    rates = {}
+    for kind in (ALL, *(kind for kind in KINDS if strata[kind].population)):
+        own = [at for at, row in enumerate(rows) if kind in (ALL, row.kind)]
+        parts = {ALL: strata.keys(), VALUE: (VALUE, COUNT), NULL: (NULL,)}[kind]
+        is_exact = all(len(outcomes[part]) == strata[part].population and None not in outcomes[part] for part in parts)
+        error, (low, high) = _rate([rows[at] for at in own], documents[own], policy.level)
+        rates[kind] = ErrorRate(error, (low, 1.0 if unbounded.intersection(parts) else high), is_exact)
+    return Estimate(
+        rates=rates,
+        weak=_far_over_target(strata, findings, policy),
+        sampled=sum(len(strata[kind].drawn) for kind in KINDS),
+        checked=tally[True] + tally[False],
+        wrong=tally[True],
+        skipped=tally[None] + outcomes[COUNT].count(None),
+        lacks_counts=lacks_counts,
+    )
 
-    The `unseen` share could be all right or all wrong, and widens the interval by that much (Manski, 1989).
-    """
+
+def _weight(drawn: Drawn, policy: Policy) -> float:
+    return next(iter(drawn.slots.values())).field.weight if policy.unit == "field" else 1.0
+
+
+def _documents(cases: list[Case], policy: Policy) -> Codes:
+    distinct = {case.id: case for case in cases}
+    code = dict(zip(distinct, documents_of(list(distinct.values()), policy.options.cluster).codes, strict=True))
+    return np.array([code[case.id] for case in cases], np.intp)
+
+
+def _left_out(counts: Stratum[Drawn], outcomes: list[bool | None], findings: dict[str, Finding]) -> list[_Row]:
+    """Each value of an item that was left out is an accepted mistake. A skipped list may lack as many as it has."""
+    rows = []
+    for each, outcome in zip(counts.drawn, outcomes, strict=False):
+        ((key, slot),) = each.slots.items()
+        if items := slot.entry["value"] if outcome is None else findings[key].left_out(slot):
+            rows.append(
+                _Row(each.case, VALUE, outcome, counts.population / len(outcomes) * items * slot.weight_of_an_item)
+            )
+    return rows
+
+
+def _rate(rows: list[_Row], documents: Codes, level: float) -> tuple[float | None, Interval]:
+    weights = np.array([row.weight for row in rows])
+    (error, (low, _)), (_, (_, high)) = (
+        estimate_error(np.array(wrong, bool), weights, documents, level)
+        for wrong in ([row.is_wrong is True for row in rows], [row.is_wrong is not False for row in rows])
+    )
+    return error, (low, high)
+
+
+def estimate_error(wrong: Mask, weights: Floats, document: Codes, level: float) -> tuple[float | None, Interval]:
+    """Hájek's weighted rate, in Korn and Graubard's interval from a jackknife over documents."""
     if not len(wrong):
         return None, (0.0, 1.0)
-    weights = 1 / chance
-    weights *= weights.sum() / (weights**2).sum()  # They then add up to Kish's effective number of rows.
+    weights = weights * weights.sum() / (weights**2).sum()  # They then add up to Kish's effective number of rows.
     sums = Sums.of(document, weights * wrong, weights)
-    low, high = interval_around(sums.rate, spread_of_rate(sums), level)
-    return sums.rate, (low * (1 - unseen), float(np.minimum(high * (1 - unseen) + unseen, 1)))
+    return sums.rate, interval_around(sums.rate, spread_of_rate(sums), level)
 
 
-def status_of(interval: Interval, max_error: float) -> Status:
-    return "broken" if interval[0] > max_error else "held" if interval[1] <= max_error else "too few to tell"
+def _far_over_target(
+    strata: dict[str, Stratum[Drawn]], findings: dict[str, Finding], policy: Policy
+) -> list[WeakField]:
+    marked = [
+        (each.case, slot, findings[key].is_right if key in findings else True)
+        for kind in KINDS
+        for each, _ in zip(strata[kind].drawn, outcomes_reached(strata[kind].drawn, findings), strict=False)
+        for key, slot in each.slots.items()
+        if not slot.values_in_an_item
+    ]
+    if not marked:
+        return []
+    cases, slots, are_right = zip(*marked, strict=True)
+    fields, documents, ones = (
+        Categorical.of([slot.field.path for slot in slots]),
+        _documents(list(cases), policy),
+        np.ones(len(marked)),
+    )
+    is_null = np.array([slot.entry["value"] is None for slot in slots])
+    checked = Checked(ones, ~np.array(are_right), is_null, ones, fields.codes, documents, documents, fields.values)
+    return [each for each in weak_fields(checked, ones > 0, policy.max_error, policy.level) if each.review]

@@ -4,21 +4,24 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fieldscore.core.base.errors import InputError, errors_at
 from fieldscore.core.base.options import Options
-from fieldscore.core.base.values import fold
+from fieldscore.core.base.values import cell_text, fold
 from fieldscore.core.base.wording import show
 from fieldscore.core.cases.gold import UnreadableCell
 from fieldscore.core.fields.field import Field
+from fieldscore.core.fields.parse_numbers import number_readings
+from fieldscore.core.grounding.document import Document
 from fieldscore.core.loading.cells import ColumnReader, clean
 from fieldscore.core.loading.sheets import BrokenCell, Row, Workbook, is_empty, stored
 from fieldscore.production.respelling import is_respelling
 from fieldscore.production.review_sheet import NULL, RIGHT, SHOULD_BE_NULL, WRONG
 from fieldscore.production.routed import KEY_PREFIX
 from fieldscore.readers import open_files
+from fieldscore.readers.workbooks import unescaped
 
 _NEEDED = ("verdict", "correction", "key")
 _HEADER_WITHIN = 50  # Rows.
@@ -39,6 +42,8 @@ class Mark:
     verdict: str | None
     correction: Any  # The cell, or None if it is empty.
     answer: str | None  # The cell, which they were not meant to change. None if its column was deleted.
+    lost_zeros: bool = False  # Whether a spreadsheet has read the sheet's texts as numbers,
+    lost_points: bool = False  # and their decimal points as marks between thousands.
 
     @property
     def is_blank(self) -> bool:
@@ -49,8 +54,14 @@ def read_marks(sheets: Iterable[Any], encoding: Any) -> dict[str, Mark]:
     """The rows by their keys. Of an answer's several rows, one that is filled in counts."""
     marks: dict[str, Mark] = {}
     for sheet in sheets:
-        for place, cells in _rows(sheet, encoding):
-            mark, key = _mark(place, cells), fold(str(cells["key"] or ""))
+        rows = list(_rows(sheet, encoding))
+        checks = {str(cell_text(stored(cells.get("check")))) for _, cells in rows}
+        lost_zeros, lost_points = not checks.isdisjoint(("7", "7.0", "1.25", "1250")), "1250" in checks
+        for place, cells in rows:
+            mark, key = (
+                replace(_mark(place, cells), lost_zeros=lost_zeros, lost_points=lost_points),
+                fold(str(cells["key"] or "")),
+            )
             if mark.is_blank:
                 marks.setdefault(key, mark)
                 continue
@@ -164,8 +175,27 @@ def check_answer_is_untouched(written: str, mark: Mark) -> None:
     """Whoever types over an answer has found a mistake, which must pass neither for right nor for unchecked."""
     if mark.answer is None or mark.correction is not None or mark.verdict == SHOULD_BE_NULL:
         return
-    if not is_respelling(clean(written) or "", mark.answer):
+    # Once Excel has saved the sheet, openpyxl drops the mark that kept a text such as _x000D_ from being an escape.
+    if not any(is_respelling(clean(each) or "", mark.answer) for each in (written, unescaped(written))):
         raise InputError(
             f"{mark.place}: the answer was {show(written)}, but its cell now holds {show(mark.answer)}. "
             "Put a new value under correction. If only some columns were sorted, undo that."
+        )
+
+
+def check_survived(mark: Mark, field: Field, value: Any, state: Any) -> None:
+    """Refuse a correction that a spreadsheet may have changed, unless the document bears it out."""
+    cell = stored(mark.correction)
+    if cell is None or field.scalar is None:
+        return
+    if field.scalar.is_free_text:
+        is_number = bool(number_readings(str(cell)))
+        is_doubtful = not isinstance(cell, str) or (mark.lost_zeros and is_number)
+    else:
+        is_doubtful = mark.lost_points and str(cell_text(cell)).lstrip("-").isdecimal() and abs(int(cell)) >= 1000
+    if is_doubtful and not (Document.is_in(state) and all(Document(state).places(field, value) or [None])):
+        raise InputError(
+            f"{mark.place}: a spreadsheet has read the correction {show(cell_text(cell))} as a number, and may have "
+            "changed it, as it makes 8799 of 008799 and 2081 of 2.081. Check it against the document, and write it "
+            f'as {{"value": {show(value)}}}.'
         )

@@ -1,5 +1,6 @@
 """Writing the sheet that a person fills in."""
 
+import itertools
 import json
 import re
 import zipfile
@@ -15,10 +16,13 @@ ROWS_IN_A_FILE = 50_000
 _BYTES_IN_A_FILE = 24 * 2**20
 _LONGEST_CELL = 16_000  # Excel holds 32,767 UTF-16 units.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Rows hold these in turn. A spreadsheet that reopens the sheet as CSV changes them as it changes the corrections.
+CHECKS = LEADING_ZEROS, DECIMAL_POINT = "007", "1.250"
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # In a workbook, _x000D_ stands for a character.
 NULL, FAILED = "(null)", "(failed)"
 RIGHT, WRONG, SHOULD_BE_NULL = "right", "wrong", "should be null"
 _WIDTHS = {"document": 16, "field": 18, "answer": 28, "verdict": 15, "correction": 28, "passage": 70}
-_WIDTHS |= {"description": 30, "why": 14, "key": 21}
+_WIDTHS |= {"description": 30, "why": 14, "key": 21, "check": 7}
 _HELP = (
     f'If the answer is right, choose "{RIGHT}" under verdict.',
     "If it is wrong, type the right value under correction. Put ; between a list's items.",
@@ -26,7 +30,8 @@ _HELP = (
     "A field that ends in (count) asks how many items the document has in that list. Check it as any other.",
     "A row left blank is unchecked, so mark the right answers too.",
     "Check the rows marked sample from the top down, and skip none for being hard.",
-    "You may sort, filter, delete rows and save as CSV. Leave the answer and key columns as they are.",
+    "You may sort, filter, delete rows and save as CSV. Leave the answer, key and check columns as they are.",
+    "Do not open a saved CSV file again, since a spreadsheet then changes codes and numbers. Go on in this workbook.",
 )
 
 
@@ -40,6 +45,7 @@ class ReviewRow(NamedTuple):
     description: str
     why: str
     key: str
+    check: str = ""
 
 
 def shown(value: Any) -> str:
@@ -79,12 +85,12 @@ def write_sheet(rows: list[ReviewRow], path: Path) -> None:
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Review")
-    letters = dict(zip(ReviewRow._fields, "ABCDEFGHI", strict=True))
+    letters = dict(zip(ReviewRow._fields, "ABCDEFGHIJ", strict=True))
     for name, letter in letters.items():
         sheet.column_dimensions[letter].width = _WIDTHS[name]
     sheet.column_dimensions[letters["correction"]].number_format = "@"  # Or Excel makes 417 of 00417.
     sheet.freeze_panes = "A2"
-    sheet.auto_filter.ref = f"A1:{letters['key']}{len(rows) + 1}"
+    sheet.auto_filter.ref = f"A1:{letters['check']}{len(rows) + 1}"
     choices = DataValidation(type="list", formula1=f'"{RIGHT},{WRONG},{SHOULD_BE_NULL}"', allow_blank=True)
     choices.add(f"{letters['verdict']}2:{letters['verdict']}{len(rows) + 2}")
     sheet.data_validations.append(choices)
@@ -102,8 +108,9 @@ def write_sheet(rows: list[ReviewRow], path: Path) -> None:
     for each in header:
         each.font = Font(bold=True)
     sheet.append(header)
-    for row in rows:
-        sheet.append([cell(text, len(text) > _WIDTHS[name]) for name, text in zip(row._fields, row, strict=True)])
+    for row, check in zip(rows, itertools.cycle(CHECKS)):
+        texts = (_LIKE_AN_ESCAPE.sub("_x005F_", text) for text in row._replace(check=check))
+        sheet.append([cell(text, len(text) > _WIDTHS[name]) for name, text in zip(row._fields, texts, strict=True)])
     instructions = book.create_sheet("How to fill in")
     for line in _HELP:
         instructions.append([line])

@@ -21,7 +21,7 @@ from fieldscore.readers import is_file, jsonl
 from fieldscore.readers.source import Source
 from fieldscore.report.plain import json_native
 
-VERSION = 1
+VERSION = 2  # Version 1 drew its sample from values and nulls together.
 PROMISE = ("unit", "max_error", "level")
 KEY_PREFIX = "v1-"  # The review sheet's version. It stands in every row, so that it outlasts sorting and saving as CSV.
 
@@ -39,6 +39,7 @@ class Slot:
     holder: dict[str, Any]
     name: str
     values_in_an_item: float = 0  # On average, if this is no answer but the count of a list's items.
+    weight_of_an_item: float = 0  # What those values weigh together.
 
     @property
     def entry(self) -> dict[str, Any]:
@@ -105,9 +106,18 @@ def item_counts(
         elif field.record and isinstance(entry, list):
             items = [own for each in entry if (own := list(slots(field.record, each)))]
             scored = (slot for own in items for slot in own if slot.field.weight)
-            if values := sum(slot.entry["value"] is not None for slot in scored):
+            if weights := [slot.field.weight for slot in scored if slot.entry["value"] is not None]:
                 holder = {name: {"value": len(items), "accept": True}}
-                yield Slot(_COUNT, f"{prefix}{name} (count)", (), keys, holder, name, values / len(items))
+                yield Slot(
+                    _COUNT,
+                    f"{prefix}{name} (count)",
+                    (),
+                    keys,
+                    holder,
+                    name,
+                    len(weights) / len(items),
+                    sum(weights) / len(items),
+                )
             for at, each in enumerate(entry):
                 yield from item_counts(field.record, each, f"{prefix}{name}[{at}].", keys)
 
@@ -140,6 +150,7 @@ class RoutedCase:
     error: str | None
     sample: int
     seed: int
+    version: int
 
     @property
     def has_failed(self) -> bool:
@@ -163,7 +174,7 @@ def read_routed(path: File, cases: Iterable[Case], policy: Policy) -> Iterator[R
                 if not all({"value", "accept"} <= slot.entry.keys() for slot in scored):
                     raise KeyError
                 sample, seed = int(stamp["sample"]), stamp["seed"]
-                found = RoutedCase(case, prediction, scored, record.get("error"), sample, seed)
+                found = RoutedCase(case, prediction, scored, record.get("error"), sample, seed, stamp["version"])
             except (LookupError, TypeError, ValueError, AttributeError):
                 raise InputError("this does not fit the document's fields. Give the file as route wrote it.") from None
         yield found
@@ -172,7 +183,7 @@ def read_routed(path: File, cases: Iterable[Case], policy: Policy) -> Iterator[R
 def _check_stamp(record: Any, policy: Policy) -> None:
     if not isinstance(record, dict) or not isinstance(stamp := record.get("routed"), dict):
         raise InputError("these predictions were not routed. Give the file that route wrote with --out.")
-    if stamp.get("version") != VERSION:
+    if stamp.get("version") not in (1, VERSION):
         raise InputError(f"this routed file has version {show(stamp.get('version'))}. Upgrade typed-extraction.")
     if any(stamp.get(name) != getattr(policy, name) for name in PROMISE):
         raise InputError(

@@ -4,12 +4,12 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from fieldscore.core.base.errors import InputError, warn
+from fieldscore.core.base.errors import InputError, errors_at, warn
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import clip, show
 from fieldscore.core.cases.answering import RunReader
@@ -18,6 +18,7 @@ from fieldscore.core.cases.case import Case
 from fieldscore.core.fields.field import Field
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.loading.runs import open_run
+from fieldscore.core.stats.checked import KINDS
 from fieldscore.core.stats.intervals import check_level_and_seed
 from fieldscore.files import replacing
 from fieldscore.outputs import BLANK_REVIEW, ROUTED, check_outputs
@@ -28,6 +29,7 @@ from fieldscore.production.batch import (
     as_policy,
     check_is_as_answered,
     check_runs_differ,
+    model_named,
     options_of_batch,
     repeatable,
     without_gold,
@@ -107,20 +109,34 @@ def route(
     stamp = {"version": routed.VERSION, "sample": sample if review else 0, "seed": int(seed)}
     stamp |= {name: getattr(chosen, name) for name in routed.PROMISE}
     folder = open_documents(documents, options.encoding)
-    done, drift = Routing(chosen.unit), Drift(chosen)
+    runs = [predictions, *others]
+    if chosen.familiar.mean_items:  # The batch may have to be read again.
+        cases, runs = repeatable(cases), list(map(repeatable, runs))
     with ExitStack() as stack:
         scratch = stack.enter_context(replacing(out))
-        waiting = _Review(stack.enter_context(TemporaryFile("w+")), chosen.unit, sample, int(seed))
-        with scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            for case, answers, theirs in _read([predictions, *others], cases, chosen, options):
-                case = folder(case) if folder else case
-                assessed = [] if isinstance(answers, str) else chosen.assess(case, answers, theirs)
-                drift.see(assessed)
-                judged = _Judged(case, answers, assessed)
-                file.write(routed.as_line({"id": case.id, "routed": stamp, **judged.outcome}))
-                judged.count(done)
-                if review:
-                    waiting.add(judged)
+
+        def write(by: Policy) -> tuple[Routing, _Review, Drift]:
+            done, drift = Routing(by.unit), Drift(by)
+            waiting = _Review(stack.enter_context(TemporaryFile("w+")), by.unit, sample, int(seed))
+            with scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+                for case, answers, theirs in _read(runs, cases, by, options):
+                    case = folder(case) if folder else case
+                    assessed = [] if isinstance(answers, str) else by.assess(case, answers, theirs)
+                    drift.see(assessed)
+                    judged = _Judged(case, answers, assessed)
+                    file.write(routed.as_line({"id": case.id, "routed": stamp, **judged.outcome}))
+                    judged.count(done)
+                    if review:
+                        waiting.add(judged)
+            return done, waiting, drift
+
+        done, waiting, drift = write(chosen)
+        if done.accepted and (shortfall := drift.lists.shortfall(chosen.max_error)):
+            done, waiting, _ = write(replace(chosen, thresholds=dict.fromkeys(KINDS)))
+            warn(
+                f"Nothing was accepted, since these lists have {shortfall:.0%} fewer items than the labelled ones. "
+                "Check whether the model is losing rows. If it is not, calibrate again on documents like these."
+            )
         if not done.documents:
             raise InputError("There is nothing to route. Give at least one document.")
         if review:
@@ -157,6 +173,9 @@ def _read(
     ]
     for pairs in zip(*streams, strict=True):
         check_is_as_answered(pairs[0][1])
+        for at, pair in enumerate(pairs):
+            with errors_at(f"case {show(pair[0].id)}"):
+                policy.check_model(model_named(*pair), is_other_run=at > 0)
         own, *theirs = (reader.answers(*pair) for reader, pair in zip(readers, pairs, strict=True))
         yield pairs[0][0], own, theirs
     for reader in readers:

@@ -1,48 +1,49 @@
-"""The audit's sample. Lots follow from the seed and from where an answer stands, so an audit draws them again."""
+"""The audit's sample. It follows from the seed and from each answer's place, so an audit can draw it again."""
 
 import heapq
 import math
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from fieldscore.core.cases.case import Case
+from fieldscore.core.stats.checked import KINDS, NULL, VALUE
 from fieldscore.production.routed import Slot, digest, item_counts
 
 Kept = TypeVar("Kept")
+COUNT = "count"  # The stratum of lists' lengths, which alone show the line items that a model left out.
 _ANSWERS_FOR_A_COUNT = 5  # Counting a list takes a person longer than checking an answer.
 
 
-class Lottery(Generic[Kept]):
-    """Keeps the `size` entries with the lowest lots, and nothing of the others."""
+class Stratum(NamedTuple, Generic[Kept]):
+    population: int
+    drawn: list[Kept]  # In random order, so that whoever stops halfway has still checked a random sample.
+
+
+class _Reservoir(Generic[Kept]):
+    """Keeps the `size` entries with the lowest random numbers, and nothing of the others."""
 
     def __init__(self, size: int) -> None:
-        self.size, self.entered = size, 0
+        self.size, self.population = size, 0
         self._heap: list[tuple[int, int, Kept]] = []
 
-    def enter(self, lot: int, slots: list[Slot], keep: Callable[[list[Slot]], Kept]) -> None:
-        self.entered += 1
+    def add(self, number: int, slots: list[Slot], keep: Callable[[list[Slot]], Kept]) -> None:
+        self.population += 1
         if len(self._heap) < self.size:
-            heapq.heappush(self._heap, (-lot, self.entered, keep(slots)))
-        elif self._heap and lot < -self._heap[0][0]:
-            heapq.heapreplace(self._heap, (-lot, self.entered, keep(slots)))
+            heapq.heappush(self._heap, (-number, self.population, keep(slots)))
+        elif self._heap and number < -self._heap[0][0]:
+            heapq.heapreplace(self._heap, (-number, self.population, keep(slots)))
 
-    @property
-    def drawn(self) -> list[Kept]:
-        """In the order drawn, so that whoever stops halfway has still checked a random sample."""
-        return [kept for _, _, kept in sorted(self._heap, reverse=True)]
-
-    @property
-    def chance(self) -> float:
-        return len(self._heap) / max(self.entered, 1)
+    def lowest(self) -> list[tuple[int, Kept]]:
+        return [(-number, kept) for number, _, kept in sorted(self._heap, reverse=True)]
 
 
 class Sample(Generic[Kept]):
-    """Of what was accepted, and of the lists' lengths, which alone show the line items that a model left out."""
+    """A stratified sample: as many accepted values as nulls, where there are enough, and some lists to count."""
 
-    def __init__(self, unit: str, size: int, seed: int) -> None:
-        self._unit, self._seed = unit, seed
-        self.accepted: Lottery[Kept] = Lottery(size)
-        self.counts: Lottery[Kept] = Lottery(math.ceil(size / _ANSWERS_FOR_A_COUNT))
+    def __init__(self, unit: str, size: int, seed: int, *, is_stratified: bool = True) -> None:
+        self._unit, self._size, self._seed, self._is_stratified = unit, size, seed, is_stratified
+        self._reservoirs: dict[str, _Reservoir[Kept]] = {kind: _Reservoir(size) for kind in KINDS}
+        self._reservoirs[COUNT] = _Reservoir(math.ceil(size / _ANSWERS_FOR_A_COUNT))
 
     def add(
         self, case: Case, prediction: dict[str, Any], slots: list[Slot], keep: Callable[[list[Slot]], Kept]
@@ -50,17 +51,34 @@ class Sample(Generic[Kept]):
         """`keep` says what to keep of the slots that are drawn together. A document is drawn with its counts."""
         accepted, counts = [slot for slot in slots if slot.entry["accept"]], item_counts(case.schema.root, prediction)
         if self._unit == "field":
-            for lottery, own in ((self.accepted, accepted), (self.counts, counts)):
-                for slot in own:
-                    lottery.enter(self._lot(case, slot.path), [slot], keep)
+            for slot in (*accepted, *counts):
+                stratum = COUNT if slot.values_in_an_item else _kind([slot])
+                self._reservoirs[stratum].add(self._number(case, slot.path), [slot], keep)
         elif accepted:
-            self.accepted.enter(self._lot(case, ""), [*accepted, *counts], keep)
+            self._reservoirs[_kind(accepted)].add(self._number(case, ""), [*accepted, *counts], keep)
 
-    def _lot(self, case: Case, path: str) -> int:
+    def _number(self, case: Case, path: str) -> int:
         return int.from_bytes(digest(self._seed, case.id, path))
 
+    def strata(self) -> dict[str, Stratum[Kept]]:
+        lowest = {name: each.lowest() for name, each in self._reservoirs.items()}
+        turns = sorted(
+            (at if self._is_stratified else 0, number, kind)
+            for kind in KINDS
+            for at, (number, _) in enumerate(lowest[kind])
+        )
+        sizes = {kind: sum(turn[2] == kind for turn in turns[: self._size]) for kind in KINDS}
+        return {
+            name: Stratum(each.population, [kept for _, kept in lowest[name][: sizes.get(name)]])
+            for name, each in self._reservoirs.items()
+        }
+
     def in_order(self) -> list[Kept]:
-        """Both kinds, evenly mixed."""
-        both = self.accepted.drawn, self.counts.drawn
-        places = [((at + 1) / len(drawn), kept) for drawn in both for at, kept in enumerate(drawn)]
+        """All strata, evenly mixed."""
+        strata = [each.drawn for each in self.strata().values()]
+        places = [((at + 1) / len(drawn), kept) for drawn in strata for at, kept in enumerate(drawn)]
         return [kept for _, kept in sorted(places, key=lambda place: place[0])]
+
+
+def _kind(slots: list[Slot]) -> str:
+    return NULL if all(slot.entry["value"] is None for slot in slots) else VALUE

@@ -1,6 +1,7 @@
 """What is known of an answer without gold. Fitting and routing both get it from here."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -10,13 +11,17 @@ from typing import Any
 from fieldscore.core.base.values import to_json_type
 from fieldscore.core.cases.answers import Answer, Answers, leaf_answers
 from fieldscore.core.cases.case import Case
+from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import Field
-from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.document import Document, Paged
 from fieldscore.core.judging.places import quote_in
+from fieldscore.core.stats.checked import NULL, VALUE
 
-NULL, VALUE, MALFORMED = "null", "value", "malformed"  # The signal `form`.
+MALFORMED = "malformed"  # The signal `form` is this, or the kind of answer.
 NUMBERS = ("confidence", "p_null", "length", "agreement", "document_confidence", "document_nulls")
-CATEGORIES = ("type", "field", "grounded", "repeated")
+CATEGORIES = ("type", "field", "grounded", "repeated", "document")
+_WORD = re.compile(r"\w+")
+BLANK = "blank"  # The signal `document`, where nothing could be read.
 _NEAREST = 1e-9  # To 0 or 1, for log odds.
 
 Positions = tuple[int | None, ...]
@@ -53,6 +58,12 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | str] =
     nulls, copies = keys.count(NULL) / max(len(keys), 1), Counter(keys)
     records = (field.record for _, field in root.every_field()) if case.schema.has_shapes else ()
     map_keys = {record.leaves[0] for record in records if record and record.is_keyed}
+    of_document = {
+        "document": _state_of(case, document),
+        "document_confidence": typical,
+        "document_nulls": nulls,
+        **_completeness(root, leaves, document),
+    }
     found = []
     for (field, item, answer), key, confidence in zip(leaves, keys, confidences, strict=True):
         form = VALUE if type(key) is tuple else key
@@ -67,8 +78,7 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | str] =
             "p_null": _log_odds(_number(answer.p_null)),
             "length": length,
             "agreement": sum((field.path, key) in run for run in theirs) / len(others) if others else None,
-            "document_confidence": typical,
-            "document_nulls": nulls,
+            **of_document,
             "type": field.type,
             "field": field.path,
             "grounded": None if places is None else "no" if None in places else "yes",
@@ -76,6 +86,31 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | str] =
         }
         is_scored = bool(field.weight) and field not in map_keys
         found.append(Assessed(field, item, answer, places, signals, is_scored=is_scored))
+    return found
+
+
+def _state_of(case: Case, document: Document | None) -> str:
+    """Whether there is a text to look in. A blank one and a missing file mean that the model was shown nothing."""
+    if document is not None:
+        return "text"
+    return BLANK if isinstance(case.state, str) or (isinstance(case.state, Paged) and not case.state.digest) else "none"
+
+
+def _completeness(
+    root: RecordField, leaves: list[tuple[Field, Positions, Answer]], document: Document | None
+) -> dict[str, float | None]:
+    """The signs that a list has lost items: how many there are, and how many of the document's words no answer has."""
+    found: dict[str, float | None] = dict.fromkeys(("items", "unread", "unread_share"))
+    if not root.list_positions:
+        return found
+    values = [answer.value if isinstance(answer.value, list) else [answer.value] for _, _, answer in leaves]
+    rows = {(field.path.rpartition("[]")[0], item) for field, item, _ in leaves if item}
+    found["items"] = len(rows) + sum(len(answer.value) for _, _, answer in leaves if isinstance(answer.value, list))
+    if document is not None:
+        words = Counter(_WORD.findall(document.text.casefold()))
+        answered = " ".join(str(each) for own in values for each in own if each is not None)
+        found["unread"] = unread = (words - Counter(_WORD.findall(answered.casefold()))).total()
+        found["unread_share"] = unread / max(words.total(), 1)
     return found
 
 

@@ -26,7 +26,7 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s(?=[^<>]*?\bhidden=["'](?:1|true))[^<>]*?\br=["'](\d{1,7})""")
 # A program that cannot calculate stores 0 for each formula, and asks whoever opens the workbook to work them out.
 _LEFT_TO_CALCULATE = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)|calcOnSave=["'](?:0|false)""")
-_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 # These dates look different on each reader's system, or are what a library writes when no format was chosen.
 _NO_OWN_FORMAT = {"general", "@", "mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:mm:ss"}
 _NOT_CALCULATED = BrokenCell("has a formula that was never calculated. Open the workbook and save it again.")
@@ -125,7 +125,7 @@ def _value(cell: Any, epoch: dt.datetime) -> Any:
     if cell.data_type == "e":
         return BrokenCell(f"has the error {value}. Correct the cell, or empty it.")
     if isinstance(value, str):
-        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value) if "_x" in value else value
+        return unescaped(value) if "_x" in value else value
     if isinstance(value, bool):
         return value
     pattern, is_number = cell.number_format, isinstance(value, int | float)
@@ -162,3 +162,8 @@ def _fill_merged(rows: list[list[Any]], ranges: list[Any], where: str) -> None:
             layout.from_left |= dict.fromkeys(range(left, right), left - 1)
             if at >= top:
                 layout.from_above.update(range(left - 1, right))
+
+
+def unescaped(text: str) -> str:
+    """A cell's text with the character for each escape, such as `_x000D_`."""
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)

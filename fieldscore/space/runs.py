@@ -19,7 +19,7 @@ from fieldscore.core.cases.case import limit_cases, read_cases
 from fieldscore.core.fields.field import Field
 from fieldscore.core.replies.reply_json import find_object
 from fieldscore.core.results.result import Result, table_of
-from fieldscore.core.stats.threshold import check_max_error
+from fieldscore.core.stats.acceptance import check_max_error
 from fieldscore.files import write_text
 from fieldscore.readers.source import Encodings, Source, Upload
 from fieldscore.report.files.verdicts import verdict_writer

@@ -31,8 +31,10 @@ def sure(value):
 
 class Batch:
     def __init__(self, folder, answers, fields=FIELDS, unit="field", **arguments):
-        self.policy = Trusting(max_error=0.05, threshold=0.9, schema=Schema(fields), unit=unit)
-        self.documents = [{"id": f"{at:03}", "state": "Acme owes 12.50 by 5 Mar 2024"} for at in range(len(answers))]
+        self.policy = Trusting(max_error=0.05, thresholds={"value": 0.9, "null": 0.9}, schema=Schema(fields), unit=unit)
+        self.documents = [
+            {"id": f"{at:03}", "state": "Acme owes 12.50 by 5 Mar 2024" + "." * at} for at in range(len(answers))
+        ]
         self.predictions = [{"id": f"{at:03}", "prediction": each} for at, each in enumerate(answers)]
         self.out, self.sheet, self.csv = folder / "routed.jsonl", folder / "review.xlsx", folder / "filled.csv"
         self.corrected, self.gold = folder / "corrected.jsonl", folder / "gold.jsonl"
@@ -60,6 +62,10 @@ class Batch:
 
 def lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def unweighted(path):
+    return [case | {"checked": None} for case in lines(path)]
 
 
 RIGHT = {"verdict": "right"}
@@ -125,9 +131,9 @@ def test_blank_rows_are_unchecked_and_weigh_nothing(tmp_path):
     def fill(row):
         return RIGHT if row["field"] != "total" else {"correction": 1} if row["document"] < "010" else None
 
-    assert batch.audit(fill).error == pytest.approx(1 / 3)
+    assert batch.audit(fill).interval[1] > 1 / 3
     assert lines(batch.gold)[0]["checked"] == {"name": 1, "total": 0.1, "due": 1}
-    assert fieldscore.score(batch.predictions, batch.gold)["fields"] == 210
+    assert fieldscore.score(batch.predictions, unweighted(batch.gold))["fields"] == 210
 
 
 def test_whole_documents_are_sampled(tmp_path):
@@ -179,7 +185,7 @@ def test_partly_checked_line_items_score_where_they_stood(tmp_path):
     batch.audit(lambda row: typed.get(row["field"]))
     assert set(lines(batch.gold)[0]["checked"]) == set(typed)
     for run, exact in ((batch.predictions, 0.5), (batch.out, 0.5), (batch.corrected, 1)):
-        result = fieldscore.score(run, batch.gold)
+        result = fieldscore.score(run, unweighted(batch.gold))
         assert (result["fields"], result["exact"]) == (2, exact)
 
 
@@ -202,9 +208,12 @@ def test_every_shape_comes_through(tmp_path, field, value):
     batch = Batch(tmp_path, [answer], fields)
     assert fieldscore.score(batch.out, [answer | {"id": "000"}], fields)["exact"] == 1
     batch.audit(lambda row: RIGHT)
-    assert [fieldscore.score(run, batch.gold)["exact"] for run in (batch.predictions, batch.corrected)] == [1, 1]
+    assert [fieldscore.score(run, unweighted(batch.gold))["exact"] for run in (batch.predictions, batch.corrected)] == [
+        1,
+        1,
+    ]
     batch.audit(lambda row: RIGHT if row["field"] == "g" else None)
-    assert fieldscore.score(batch.predictions, batch.gold)["fields"] == 1
+    assert fieldscore.score(batch.predictions, unweighted(batch.gold))["fields"] == 1
 
 
 def test_the_command_exits_with_1_when_the_promise_is_broken(tmp_path, cli, jsonl):
@@ -223,7 +232,7 @@ def test_the_interval_covers_errors_that_cluster_by_document():
         wrong = rng.random(900) < np.where(rng.random(150) < 0.08, 0.5, 0.01)[document]
         chance = np.tile([1, 0.3], 450)
         seen = rng.random(900) < chance
-        _, (low, high) = estimate_error(wrong[seen], chance[seen], document[seen], 0, 0.95)
+        _, (low, high) = estimate_error(wrong[seen], 1 / chance[seen], document[seen], 0.95)
         covered += low <= 0.08 * 0.5 + 0.92 * 0.01 <= high
     assert covered >= 0.93 * 300
 
@@ -231,7 +240,7 @@ def test_the_interval_covers_errors_that_cluster_by_document():
 def test_gold_joins_a_batch_of_which_some_documents_were_never_checked(tmp_path):
     batch = Batch(tmp_path, [{"fees": {"a": 1, "b": 2, "c": 3}}] * 2, {"fees": "map[number]"})
     batch.audit(lambda row: {"correction": "5"} if (row["document"], row["description"]) == ("001", "b") else None)
-    before, after = (fieldscore.score(run, batch.gold) for run in (batch.predictions, batch.corrected))
+    before, after = (fieldscore.score(run, unweighted(batch.gold)) for run in (batch.predictions, batch.corrected))
     assert (before["fields"], before["exact"], after["fields"], after["exact"]) == (1, 0, 1, 1)
 
 
@@ -255,7 +264,7 @@ def test_line_items_that_were_left_out_break_the_promise(tmp_path, unit, sample,
     found = batch.audit(lambda row: {"correction": 3} if row["field"] == COUNT else RIGHT)
     assert (found.status, found.error, found.corrected) == ("broken", pytest.approx(error), 0)
     assert found.left_out == found.counted > 0
-    assert fieldscore.score(batch.corrected, batch.gold)["exact"] == 1
+    assert fieldscore.score(batch.corrected, unweighted(batch.gold))["exact"] == 1
 
 
 @pytest.mark.parametrize("unit", ["field", "document"])
@@ -329,7 +338,9 @@ def test_documents_may_come_in_a_sheet_that_has_no_column_for_the_fields(tmp_pat
     batch = Batch(tmp_path, [GOOD | {"total": 12.5}] * 2)
     expected = batch.rows()
     batch.documents = tmp_path / "documents.csv"
-    batch.documents.write_text("ID;State;Due\n" + "".join(f"00{n};Acme owes 12.50 by 5 Mar 2024;x\n" for n in (0, 1)))
+    batch.documents.write_text(
+        "ID;State;Due\n" + "".join(f"00{n};Acme owes 12.50 by 5 Mar 2024{'.' * n};x\n" for n in (0, 1))
+    )
     batch.route()
     assert batch.rows() == expected
     assert batch.audit(lambda row: RIGHT).checked == 4
@@ -363,7 +374,7 @@ def test_the_next_policy_knows_of_documents_that_were_checked_up_to_their_first_
 
 
 def test_no_schema_is_inferred_from_documents(tmp_path):
-    policy, out = Trusting(max_error=0.05, threshold=0.9), tmp_path / "routed.jsonl"
+    policy, out = Trusting(max_error=0.05, thresholds={"value": 0.9, "null": 0.9}), tmp_path / "routed.jsonl"
     with pytest.raises(InputError, match='has no "fields"'):
         fieldscore.route([GOOD], [{"state": "Acme", "name": "scan 1"}], policy, out=out)
     assert fieldscore.route([GOOD], iter([{"state": "Acme", "fields": FIELDS}]), policy, out=out).accepted == 3

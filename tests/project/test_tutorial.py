@@ -27,4 +27,4 @@ def test_the_commands_choose_a_model_a_threshold_and_a_gate(cli, root, tmp_path,
     assert [run.status for run in (plain, coerced, compared, threshold, large, small)] == [0, 0, 0, 0, 0, 1]
     assert "--coerce would make 148 right" in plain.out
     assert "points better than small" in compared.out
-    assert "confidence of 0.75 or more" in threshold.out
+    assert "nulls whose confidence is 0.84 or more" in threshold.out

@@ -133,7 +133,7 @@ def test_the_threshold_is_the_one_that_the_result_gives(opened, eager):
     result = counting(wrong=100)
     page, found = opened(result, max_error=0.1), result.threshold(0.1)
     expect(card(page, "Accepted")).to_contain_text(f"{found.coverage:.1%}")
-    expect(card(page, "Accepted")).to_contain_text(f"confidence of {found.threshold} or more")
+    expect(card(page, "Wrong among values")).to_contain_text(f"confidence of {found.value_threshold} or more")
     expect(opened(eager).get_by_text(eager.threshold(0.05).message)).to_be_visible()
     expect(card(page, "Accepted")).to_have_count(0)
 

@@ -3,8 +3,8 @@
 from fieldscore.cli.decision_options import LevelOption, MaxErrorOption, UnitOption
 from fieldscore.cli.inputs import JsonFlag, PredictionsArgument, ScoringInputs, takes_inputs
 from fieldscore.cli.output import print_json
+from fieldscore.core.stats.acceptance import check_max_error, check_unit
 from fieldscore.core.stats.intervals import check_level_and_seed
-from fieldscore.core.stats.threshold import check_max_error, check_unit
 
 
 @takes_inputs

@@ -27,6 +27,7 @@ _SERVER_ID = re.compile(
 )
 _MISTRAL_ID = re.compile("[0-9a-f]{32}")
 _BLOCK_TYPES = (*TEXT_TYPES, "message", "reasoning", "thinking", "redacted_thinking", "refusal")
+_HOLDERS_OF_A_MODEL = ("run", "response", "body", "result", "message", "response_metadata", "modelOutput")
 _NO_REPLY = "the response holds no reply"
 
 
@@ -45,7 +46,7 @@ def unwrap_response(record: Body, declared: Collection[str] = ()) -> Unwrapped |
         return None
     for vendor in VENDORS:
         if not marks.isdisjoint(vendor.marks) and vendor.recognises(record):
-            return _users_id(record) | vendor.unwrap(record)
+            return _users_id(record) | model_of(record) | vendor.unwrap(record)
     if (arguments := arguments_of(record, declared)) is not None:
         return _users_id(record) | {"prediction": ToolCalls([arguments], "")}
     if _is_assistants(record) and not any(key in declared and key not in ("id", "name") for key in record):
@@ -72,6 +73,15 @@ def unwrap_parts(given: list[Any]) -> Unwrapped | None:
     if parts and all(map(textract.is_textract, parts)):
         return textract.textract(*parts)
     return document_ai.document_ai(*parts) if parts and all(map(document_ai.is_shard, parts)) else None
+
+
+def model_of(body: Body, depth: int = 0) -> Unwrapped:
+    """`{"model": name}` if a response, a line of batch output or a record of `run` names the model that answered."""
+    for key in ("model", "modelVersion", "model_version", "model_name"):
+        if isinstance(name := body.get(key), str) and name:
+            return {"model": name}
+    holders = (body.get(key) for key in _HOLDERS_OF_A_MODEL if depth < 2)
+    return next(filter(None, (model_of(each, depth + 1) for each in holders if isinstance(each, dict))), {})
 
 
 def _users_id(record: Body) -> Unwrapped:

@@ -112,28 +112,19 @@ class Search:
     def threshold(self) -> float | None:
         return None if self.chosen is None else float(self.cuts.confidence[self.chosen])
 
+    @property
+    def last_tried(self) -> float | None:
+        """The threshold or, if there is none, the confidence at which the search failed."""
+        at = self.start if self.chosen is None else self.chosen
+        return None if at is None else float(self.cuts.confidence[at])
 
-def search_threshold(
-    confidence: Floats,
-    wrong: Mask,
-    document: Codes,
-    max_error: float,
-    level: float = 0.95,
-    weights: Floats | None = None,
-) -> Search:
+
+def search_cuts(cuts: Cuts, max_error: float, level: float = 0.95) -> Search:
     """The lowest confidence that keeps the error among accepted answers to `max_error`, with certainty `level`.
 
     This is Learn then Test with fixed-sequence testing (Angelopoulos, Bates, Candès, Jordan and Lei, 2021,
     arXiv:2110.01052): confidences are tested downward until one fails, so the many tests need no correction.
-
-    Each array has an entry for each thing that is accepted or reviewed. A confidence of NaN is always reviewed, and
-    one of infinity always passes. `weights` are one over the chance that each had of being labelled.
     """
-    return search_cuts(Cuts.of(confidence, wrong, document, weights), max_error, level)
-
-
-def search_cuts(cuts: Cuts, max_error: float, level: float = 0.95) -> Search:
-    """The same search, for trying several targets on one set of answers."""
     if not len(cuts.confidence):
         return Search(cuts, np.empty(0), level, None, None)
     starts = np.searchsorted(cuts.accepted, np.multiply(_STARTS, cuts.accepted[-1]))
@@ -152,12 +143,3 @@ def search_cuts(cuts: Cuts, max_error: float, level: float = 0.95) -> Search:
     ends = failures[np.searchsorted(failures, starts)]
     passed = ends[ends > starts]
     return Search(cuts, bound, level, int(starts[0]), int(passed.max()) - 1 if len(passed) else None)
-
-
-def least_of_each(confidence: Floats, wrong: Mask, case: Codes) -> tuple[Floats, Mask, Codes]:
-    """For reviewing cases whole: each one's lowest confidence, whether any answer is wrong, and its first row.
-
-    A case's rows must be together. One NaN sends it to review.
-    """
-    first = np.flatnonzero(np.diff(case, prepend=-1))
-    return np.minimum.reduceat(confidence, first), np.logical_or.reduceat(wrong, first), first

@@ -26,8 +26,10 @@ def _figures(found: Mapping[str, Any]) -> Grid:
     if found["threshold"] is not None:
         bound = f"at most {percent(found['error_bound'])}, with {found['level'] * 100:g}% confidence"
         grid.add_row("Wrong among those", percent(found["error"]), bound)
-        grid.add_row("Values accepted", percent(found["value_coverage"]), "of answers that are not null")
-        grid.add_row("Wrong among values", percent(found["value_error"]), "no promise")
+        for kind in ("value", "null"):
+            if found[f"{kind}_coverage"] is not None:
+                wrong = "" if found[f"{kind}_error"] is None else f"{percent(found[f'{kind}_error'])} of them wrong"
+                grid.add_row(f"{kind.capitalize()}s accepted", percent(found[f"{kind}_coverage"]), wrong)
     raw = found["raw_coverage"]
     grid.add_row("By raw confidence", percent(raw), "the model gives none" if raw is None else "would be accepted")
     return grid

@@ -5,7 +5,7 @@ from scipy import stats
 
 import fieldscore
 from benchmarks import threshold_simulation
-from fieldscore.core.stats.threshold_search import Cuts, search_threshold
+from fieldscore.core.stats.threshold_search import Cuts, search_cuts
 from tests.core.runs import records, scored
 
 ROW = {"type": "object", "properties": {"n": {"type": "number"}}}
@@ -45,7 +45,7 @@ def test_the_documents_that_it_asks_for_are_just_enough(fields):
     ("groups", "reason"),
     [
         ([("r", [None], 100)], "No field has a confidence"),
-        ([("r", [0.9], 70), ("w", [0.9], 30)], "Review every field"),
+        ([("r", [0.9], 70), ("w", [0.9], 30)], "Allow more error"),
         ([("r", [0.9], 97), ("w", [0.9], 3)], "More cases may settle it"),
     ],
 )
@@ -90,8 +90,8 @@ def test_the_bound_is_scipys_gamma_quantile_with_statsmodels_cluster_variance(is
 def test_weights_undo_a_sample_that_favours_mistakes():
     wrong = np.arange(600) < 100
     arrays = np.full(600, 0.9), wrong, np.arange(600)
-    assert search_threshold(*arrays, 0.05).threshold is None
-    found = search_threshold(*arrays, 0.05, weights=np.where(wrong, 1, 10))
+    assert search_cuts(Cuts.of(*arrays), 0.05).threshold is None
+    found = search_cuts(Cuts.of(*arrays, np.where(wrong, 1, 10)), 0.05)
     assert (found.threshold, found.cuts.error[0]) == (0.9, pytest.approx(100 / 5100))
 
 
@@ -148,14 +148,14 @@ def test_an_empty_list_passes_unless_it_is_doubted_and_a_failed_case_never_does(
 
 def test_mistakes_that_always_pass_do_not_hide_a_lower_threshold():
     confidence = np.append(np.linspace(0.5, 1, 4900), np.full(100, np.inf))
-    assert search_threshold(confidence, np.isinf(confidence), np.arange(5000), 0.05).threshold == 0.5
+    assert search_cuts(Cuts.of(confidence, np.isinf(confidence), np.arange(5000)), 0.05).threshold == 0.5
 
 
 def test_easy_nulls_do_not_hide_a_bad_field():
     found = levels(("n" * 19 + "r", [0.9] * 20, 150), ("n" * 19 + "w", [0.9] * 20, 150)).threshold(0.05)
-    assert (found.coverage, found.error, found.value_error) == (1, 0.025, 0.5)
+    assert (found.coverage, found.error, found.value_error) == (0.95, 0, None)
     assert found.summary()["fields_over_target"] == [
-        {"field": "f19", "accepted": 300, "error": 0.5, "value_error": 0.5}
+        {"field": "f19", "accepted": 300, "error": 0.5, "value_error": 0.5, "review": ["value"]}
     ]
     assert "f19 (50.0%" in found.message
 
