@@ -26,13 +26,14 @@ from fieldscore.production.signals import Assessed
 
 Records = list[dict[str, Any]]
 _ABSTAINS_ABOVE = -2.75  # The null score that ELECTRA's own evaluation chose.
+_BAD_SHARE, _BAD_ERROR = 0.02, 0.7
 _FIELDS = {f"f{at}": "number" for at in range(8)}
 
 
 class Drawn(NamedTuple):
     predictions: Records
     cases: Records
-    wrong: Any  # These two have a row for each document and a column for each field.
+    chance: Any  # Of being wrong in an ordinary document. It has a row for each document and a column for each field.
     is_null: Any
     lost: Any  # Whether each document's list has lost a row.
 
@@ -118,7 +119,7 @@ class World:
         shape = count, len(_FIELDS)
         doubt, is_null = rng.normal(size=shape), rng.random(shape) < self.null_share
         odds = -3.6 + np.linspace(-1.5, 1.5, shape[1]) + 1.3 * doubt + rng.normal(size=(count, 1)) - is_null
-        wrong = rng.random(shape) < np.where(rng.random((count, 1)) < 0.02, 0.7, expit(odds))
+        wrong = rng.random(shape) < np.where(rng.random((count, 1)) < _BAD_SHARE, _BAD_ERROR, expit(odds))
         confidence = expit(3 - doubt) if self.has_confidence else np.full(shape, None)
         lost, predictions, cases = rng.random(count) < self.loses_a_row, [], []
         for at in range(count):
@@ -132,22 +133,24 @@ class World:
                 answers["lines"] = [{"sku": {"value": sku, "confidence": 0.99}} for sku in "abc"[int(lost[at]) :]]
             predictions.append(answers)
             cases.append({"state": f"Form no. {rng.bytes(8).hex()}", "gold": gold})
-        return Drawn(predictions, cases, wrong, is_null, lost)
+        return Drawn(predictions, cases, expit(odds), is_null, lost)
 
     def errors(self, run: Drawn, accepted: Any, accepted_rows: Any) -> dict[str, float]:
-        """The true error of each kind. `accepted_rows` counts, for each document, the line items that pass."""
+        """The expected error of each kind. `accepted_rows` counts, for each document, the line items that pass."""
         if self.unit == "document":
             passes = accepted.all(axis=1) & (accepted_rows == (3 - run.lost if self.loses_a_row else 0))
-            is_wrong, is_null = run.wrong.any(axis=1) | run.lost, run.is_null.all(axis=1) & (not self.loses_a_row)
+            is_right = (1 - _BAD_SHARE) * (1 - run.chance).prod(axis=1) + _BAD_SHARE * (1 - _BAD_ERROR) ** len(_FIELDS)
+            is_wrong, is_null = 1 - is_right * ~run.lost, run.is_null.all(axis=1) & (not self.loses_a_row)
             return {
                 "value": _mean(is_wrong[passes & ~is_null]),
                 "null": _mean(is_wrong[passes & is_null]),
                 "accepted": passes.mean(),
             }
-        values = run.wrong[accepted & ~run.is_null]
+        wrong = (1 - _BAD_SHARE) * run.chance + _BAD_SHARE * _BAD_ERROR
+        values = wrong[accepted & ~run.is_null]
         passing = len(values) + accepted_rows.sum()
         value_error = (values.sum() + run.lost.sum()) / (passing + run.lost.sum()) if passing else 0.0
-        return {"value": value_error, "null": _mean(run.wrong[accepted & run.is_null]), "accepted": accepted.mean()}
+        return {"value": value_error, "null": _mean(wrong[accepted & run.is_null]), "accepted": accepted.mean()}
 
     def trials(self, count: int, population: int = 8000) -> dict[str, float]:
         """The true error is that over a large population. Its signals are worked out once, and weighed by each."""
