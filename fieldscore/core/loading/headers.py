@@ -243,7 +243,7 @@ def _without_layout(rows: Iterable[Row], header: list[str], is_text: bool) -> tu
     empty = gap = None
     for row in rows:
         if not _filled(row):
-            if row[1] or not is_text or len(header) == 1:  # Otherwise a case would have left its delimiters.
+            if len(row[1]) > 1 or not is_text or len(header) == 1:  # Otherwise a case would have left its delimiters.
                 empty = empty or row[0]
         elif not _repeats(row, header):
             kept.append(row)

@@ -306,5 +306,7 @@ def test_an_empty_row_among_cases_without_ids_is_asked_about(save):
         with pytest.raises(InputError, match=r"gap.csv:3: this row is empty.*add a column called id"):
             fieldscore.score(*sides, schema)
     with warnings.catch_warnings(action="error"):
-        assert fieldscore.score(answers, save("lines.csv", "name,total\r\r\na,1\r\r\nb,2\r\r\n"), schema)["exact"] == 1
+        assert (
+            fieldscore.score(answers, save("lines.csv", "name,total\r\r\na,1\r\r\n \nb,2\r\r\n"), schema)["exact"] == 1
+        )
         assert fieldscore.score(answers, save("end.csv", "name,total\na,1\nb,2\n,\n"), schema)["exact"] == 1
