@@ -62,6 +62,13 @@ def a_run(seed):
     return gold, draw.sample(answers, len(answers))
 
 
+def respelt(record):
+    """As a model may name the fields."""
+    names = {"Due Date": "due_date", "vendor": "Vendor", "größe": "Größe", "qty": "QTY"}
+    named = {names.get(name, name): value for name, value in record.items()}
+    return named | {"lines": list(map(respelt, record["lines"]))} if "lines" in record else named
+
+
 def rows_of(records):
     """A row for each line item, with lists as JSON."""
     yield [*(name for name in records[0] if name != "lines"), *(f"lines[].{name}" for name in ITEM)]
@@ -99,6 +106,8 @@ def test_a_files_format_never_changes_a_score(tmp_path, seed):
     gold, answers = a_run(seed)
     options = {"coerce": seed % 3 == 0}
     expected = summary(answers, gold, **options)
+    answers = list(map(respelt, answers)) if seed % 2 else answers
+    assert summary(answers, gold, **options) == expected
     for name, form in in_every_format(answers, tmp_path / "run").items():
         assert summary(form, gold, **options) == expected, f"predictions as {name}"
     for name, form in in_every_format(gold, tmp_path / "gold").items():

@@ -46,6 +46,13 @@ def test_two_cases_or_a_sample_show_another_order_too():
         assert quiet_score(gold, gold, SCHEMA, **options)["exact"] == 1
 
 
+def test_fields_that_are_spelt_otherwise_show_another_order_too():
+    answers = [{name.upper(): value for name, value in row.items()} for row in GOLD[1::-1]]
+    with pytest.raises(InputError, match='--id-column "INVOICE"'):
+        fieldscore.score(answers, GOLD[:2], SCHEMA)
+    assert quiet_score(answers, GOLD[:2], SCHEMA, id_column="INVOICE")["exact"] == 1
+
+
 def test_a_key_that_is_spelt_otherwise_shows_another_order_too(save):
     run = (
         [{"file_name": f"{n}.pdf", "prediction": {"n": n}} for n in (2, 1)],

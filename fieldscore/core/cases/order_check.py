@@ -8,8 +8,9 @@ from decimal import Decimal
 from typing import Any
 
 from ..base.errors import InputError
-from ..base.values import spelling, to_json_type
+from ..base.values import to_json_type
 from ..base.wording import show
+from ..fields.names import cached_spelling
 from .case import Case
 from .gold import accepted
 
@@ -84,11 +85,10 @@ class OrderWatch:
         cases, labels = self._cases, self._labels[key]
         if _moves((case.id for case in cases), labels):
             return True
-        fields = cases[0].schema.root.position
-        namesake = next((name for name in (key, *cases[0].tags, *fields) if _is_namesake(name, key, cases[0])), key)
+        namesake = _namesake(cases[0], key)
         if not (moves := _moves((_gold_or_tag(case, namesake) for case in cases), labels)):
             return False
-        if namesake == "id" or namesake not in fields:
+        if namesake == "id" or namesake not in cases[0].schema.root.position:
             return True
         # A model can also put a field's values in the wrong cases. Its other answers then fit where they are.
         gain = sum(self._agreement(at, to, key) - self._agreement(at, at, key) for at, to in moves)
@@ -97,12 +97,17 @@ class OrderWatch:
     def _agreement(self, case_at: int, prediction_at: int, but_for: Any) -> int:
         """How many of a prediction's other answers are a case's gold."""
         case, answers = self._cases[case_at], self._answers[prediction_at]
-        golds = ((_gold_or_tag(case, key), _bare(answer)) for key, answer in answers.items() if key != but_for)
-        return sum(isinstance(answer, str | int | float) and gold == answer for gold, answer in golds)
+        others = ((key, _bare(answer)) for key, answer in answers.items() if key != but_for)
+        plain = ((key, answer) for key, answer in others if isinstance(answer, str | int | float))
+        return sum(_gold_or_tag(case, _namesake(case, key)) == answer for key, answer in plain)
 
 
-def _is_namesake(name: Any, key: Any, case: Case) -> bool:
-    return (name in case.tags or name in case.schema.root.position) and spelling(str(name)) == spelling(str(key))
+def _namesake(case: Case, key: Any) -> Any:
+    """The case's field or tag that a key names, however it is spelt."""
+    if key in case.schema.root.position or key in case.tags:
+        return key
+    names = (*case.schema.root.position, *case.tags)
+    return next((name for name in names if cached_spelling(str(name)) == cached_spelling(str(key))), key)
 
 
 def _bare(answer: Any) -> Any:
