@@ -61,13 +61,15 @@ def _holds_long_number(value: Any) -> bool:
 def with_id_from(column: str, records: Located, declared: Mapping[str, Any]) -> Located:
     """Each record that has the key, however it is spelt, as a `Keyed`. The key stays if it is a field."""
     is_the_column = functools.cache(lambda name: spelling(str(name)) == spelling(column))
+    is_a_field = any(map(is_the_column, declared))
 
     def identified(record: Any) -> Any:
         if not isinstance(plain := to_json_type(record), dict):
             return record
         if (key := column if column in plain else next(filter(is_the_column, plain), None)) is None:
             return record
-        rest = {name: each for name, each in plain.items() if name not in (key, "id") or name in declared}
+        taken = ("id",) if is_a_field and key != "id" else (key, "id")
+        rest = {name: each for name, each in plain.items() if name not in taken or name in declared}
         given = plain[key]
         return Keyed(given.get("value", given) if isinstance(given, dict) else given, rest)
 
