@@ -16,12 +16,12 @@ from fieldscore.core.fields.field import Field
 from fieldscore.core.fields.parse_numbers import number_readings
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.loading.cells import ColumnReader, clean
+from fieldscore.core.loading.excel_values import unescaped
 from fieldscore.core.loading.sheets import BrokenCell, Row, Workbook, is_empty, stored
 from fieldscore.production.respelling import is_respelling
 from fieldscore.production.review_sheet import NULL, RIGHT, SHOULD_BE_NULL, WRONG
 from fieldscore.production.routed import KEY_PREFIX
 from fieldscore.readers import open_files
-from fieldscore.readers.workbooks import unescaped
 
 _NEEDED = ("verdict", "correction", "key")
 _HEADER_WITHIN = 50  # Rows.

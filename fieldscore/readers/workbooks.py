@@ -17,6 +17,7 @@ from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.limits import MAX_CELLS, MAX_FILE_BYTES
+from fieldscore.core.loading.excel_values import unescaped
 from fieldscore.core.loading.sheets import BrokenCell, Formatted, LaidOut, Layout, Row, Sheet, Workbook, stored
 from fieldscore.readers.number_formats import is_percentage, shown
 from fieldscore.readers.source import Source
@@ -26,7 +27,6 @@ _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\s(?=[^<>]*?\bhidden=["'](?:1|true))[^<>]*?\br=["'](\d{1,7})""")
 # A program that cannot calculate stores 0 for each formula, and asks whoever opens the workbook to work them out.
 _LEFT_TO_CALCULATE = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)|calcOnSave=["'](?:0|false)""")
-_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 # These dates look different on each reader's system, or are what a library writes when no format was chosen.
 _NO_OWN_FORMAT = {"general", "@", "mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:mm:ss"}
 _NOT_CALCULATED = BrokenCell("has a formula that was never calculated. Open the workbook and save it again.")
@@ -162,8 +162,3 @@ def _fill_merged(rows: list[list[Any]], ranges: list[Any], where: str) -> None:
             layout.from_left |= dict.fromkeys(range(left, right), left - 1)
             if at >= top:
                 layout.from_above.update(range(left - 1, right))
-
-
-def unescaped(text: str) -> str:
-    """A cell's text with the character for each escape, such as `_x000D_`."""
-    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text)

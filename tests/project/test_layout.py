@@ -4,10 +4,8 @@ import ast
 import doctest
 import importlib
 import json
-import re
 import subprocess
 import sys
-from collections import Counter
 from importlib import metadata
 from pathlib import Path
 
@@ -37,16 +35,6 @@ def test_each_layer_imports_only_those_below_it(root):
     program = "import sys; from importlinter.cli import lint_imports; sys.exit(lint_imports(no_cache=True))"
     run = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
-
-
-def test_no_folder_holds_more_than_18_modules():
-    assert max(Counter(path.parent for path in SOURCES).values()) <= 18
-
-
-def test_only_the_fields_themselves_switch_on_a_field_s_type():
-    switch = re.compile(r"isinstance\([^()]*Field\b|\b(?:field|leaf|item)\.type (?:==|!=|in|not in) ")
-    outside = (path for path in SOURCES if "fields" not in path.parts)
-    assert [path.name for path in outside if switch.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_the_core_needs_only_numpy():

@@ -87,7 +87,7 @@ def test_a_baseline_can_win_and_its_warnings_are_its_own(tab, jsonl):
     page = tab("Score a run")
     upload(page, cases=gold, predictions=weak, baseline=(strong := jsonl("strong.jsonl", answers)))
     press(page, "Score the run")
-    expect(page.locator(".winner")).to_contain_text(re.compile(r"Winner: strong.jsonl[\s\S]*confidence of 0.9 or more"))
+    expect(page.locator(".winner")).to_contain_text(re.compile(r"Winner: strong.jsonl[\s\S]*confidence is 0.9 or more"))
     expect(page.get_by_text("that the schema lacks: ")).to_have_text(re.compile("Baseline: Did not score"))
     summary = json.loads(download(page, "Download the summary").read_text())
     assert (summary["exact"], summary["baseline"]["exact"]) == (0, 1)
