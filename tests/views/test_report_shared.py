@@ -70,7 +70,9 @@ def test_no_passages_leaves_the_documents_out(cli, jsonl, tmp_path, command):
 
 def test_grounding_and_the_threshold_by_document_stand_at_the_top(page, tmp_path):
     answers = [{"n": {"value": 2 if at < 100 else 1, "confidence": (at + 1) / 400}} for at in range(400)]
-    result = fieldscore.score(answers, [{"state": "Take 1.", "gold": {"n": 1}}] * 400, {"n": "number"}, ground=True)
+    result = fieldscore.score(
+        answers, [{"state": f"Take 1{'!' * at}", "gold": {"n": 1}} for at in range(400)], {"n": "number"}, ground=True
+    )
     fieldscore.write_report(result, tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     found = result.threshold(0.05, unit="document")

@@ -26,7 +26,8 @@ def test_no_cell_of_the_csv_starts_a_formula(tmp_path, formula):
     with written(result, tmp_path / "verdicts.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     kept = f"'{formula}"
-    assert [row[column] for column in ("id", "family", "field", "gold", "answer", kept)] == [kept] * 6
+    assert [row[column] for column in ("id", "field", "gold", "answer", kept)] == [kept] * 5
+    assert row["family"] == f"'{formula.strip()}"
 
 
 def test_a_negative_number_stays_a_number_in_the_csv(tmp_path):

@@ -16,11 +16,15 @@ _MOST_ALIGNED = 5_000  # Words. Aligning takes quadratic time, so longer texts m
 def figures_agree(gold: str, answer: str) -> bool:
     """Whether no figure is changed, added or left out. A passage may still start or end at another word.
 
+    If more than its ends differ, and both have figures, they must share one.
+
     >>> [figures_agree("In 2019 it rose by 5.2%", each) for each in ("it rose by 5.2%", "In 2019 it rose by 52%")]
     [True, False]
     """
     if _only_ends_differ(gold, answer) or digits(gold) == digits(answer):
         return True
+    if digits(gold) and digits(answer) and figures(gold).isdisjoint(figures(answer)):
+        return False
     ours, theirs = (_WORD.findall(_plain(text)) for text in (gold, answer))
     if max(len(ours), len(theirs)) > _MOST_ALIGNED:
         return False
@@ -32,10 +36,15 @@ def figures_agree(gold: str, answer: str) -> bool:
     )
 
 
+def middle_of(text: str) -> str:
+    """A piece that another cut of the same passage has too."""
+    return text[max(0, (len(text) - _PROBE) // 2) :][:_PROBE]
+
+
 def _only_ends_differ(gold: str, answer: str) -> bool:
     """Whether both are cut at spaces from one text. Most pairs are, and this is far quicker than aligning words."""
     middle = max(0, (len(answer) - _PROBE) // 2)
-    if (found := gold.find(answer[middle : middle + _PROBE])) < 0:
+    if (found := gold.find(middle_of(answer))) < 0:
         return False
     earlier, later, shift = (gold, answer, found - middle) if found >= middle else (answer, gold, middle - found)
     rest = earlier[shift:]
@@ -48,6 +57,10 @@ def _only_ends_differ(gold: str, answer: str) -> bool:
 def digits(text: str) -> str:
     """A text's figures run together, with their decimal marks."""
     return "".join(_FIGURE.findall(_plain(text))) if _FIGURE.search(text) or not text.isascii() else ""
+
+
+def figures(text: str) -> set[str]:
+    return set(_FIGURE.findall(_plain(text)))
 
 
 def _plain(text: str) -> str:

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .assignment import first_fit, maximise
-from .figures import digits, figures_agree
+from .figures import digits, figures, figures_agree, middle_of
 from .matcher import Matcher
 from .rules import Rules
 from .verdicts import ITEMS_MATCH, ITEMS_OVERLAP, Verdict
 
 # Above this many candidates, an inverted index finds overlapping texts sooner than a scan does.
 _SCAN_UP_TO = 12
+_ALIGN_UP_TO = 200  # Likewise for an index of figures, which costs more to make.
 
 
 def overlap(first: set[str], second: set[str]) -> bool:
@@ -29,14 +30,15 @@ class OverlappingWords(Matcher):
         self.rules, self.token_set = rules, rules.overlap_tokens
 
     def same(self, gold: str, answer: str) -> bool:
-        return overlap(self.token_set(gold), self.token_set(answer)) and self._agree(gold, answer)
-
-    def _agree(self, gold: str, answer: str) -> bool:
-        return self.rules.forgives_figures or figures_agree(gold, answer)
+        return overlap(self.token_set(gold), self.token_set(answer)) and (
+            self.rules.forgives_figures or figures_agree(gold, answer)
+        )
 
     def table(self, golds: Sequence[str], answers: Sequence[str]) -> NDArray[np.bool_]:
         (rows, row_of), (columns, column_of) = self._distinct(golds), self._distinct(answers)
-        search = _OverlapSearch(_TokenSets(rows, self.token_set), _TokenSets(columns, self.token_set), self._agree)
+        search = _OverlapSearch(
+            _TokenSets(rows, self.token_set), _TokenSets(columns, self.token_set), self.rules.forgives_figures
+        )
         matches, every = np.zeros((len(rows), len(columns)), bool), set(range(len(rows)))
         for column in range(len(columns)):
             matches[list(search.neighbours(column, every)), column] = True
@@ -56,7 +58,9 @@ class OverlappingWords(Matcher):
                 respelt, unmatched = _pair_equal(position, ((at, answer_sets.key(at)) for at in spare_answers))
                 partner |= respelt
             free = set(spare_golds).difference(partner)
-            maximise(partner, free, unmatched, _OverlapSearch(gold_sets, answer_sets, self._agree).neighbours)
+            maximise(
+                partner, free, unmatched, _OverlapSearch(gold_sets, answer_sets, self.rules.forgives_figures).neighbours
+            )
         equal = (
             len(partner) == len(golds) == len(answers)
             and sum(len(gold_sets[at]) for at in spare_golds) == sum(len(answer_sets[at]) for at in spare_answers)
@@ -95,15 +99,32 @@ class _TokenSets(dict[int, set[str]]):
 
 
 class _OverlapSearch:
-    def __init__(self, gold: _TokenSets, answer: _TokenSets, agree: Callable[[str, str], bool]) -> None:
-        self.gold, self.answer, self.agree = gold, answer, agree
+    def __init__(self, gold: _TokenSets, answer: _TokenSets, forgives_figures: bool) -> None:
+        self.gold, self.answer, self.forgives_figures = gold, answer, forgives_figures
         self.holders: defaultdict[str, list[int]] = defaultdict(list)
+        self.by_figure: defaultdict[str, set[int]] = defaultdict(set)
 
     def neighbours(self, item: int, among: set[int]) -> Iterator[int]:
         tokens, gold = self.answer[item], self.gold
-        for at in among if len(among) <= _SCAN_UP_TO else self._candidates(tokens) & among:
-            if overlap(tokens, gold[at]) and self.agree(gold.texts[at], self.answer.texts[item]):
+        if len(among) > _SCAN_UP_TO:
+            among = self._candidates(tokens) & self._with_its_figures(self.answer.texts[item], among)
+        for at in among:
+            if overlap(tokens, gold[at]) and (
+                self.forgives_figures or figures_agree(gold.texts[at], self.answer.texts[item])
+            ):
                 yield at
+
+    def _with_its_figures(self, text: str, among: set[int]) -> set[int]:
+        """Without the gold items that have only other figures. Aligning those would take minutes in a long list."""
+        if self.forgives_figures or len(among) <= _ALIGN_UP_TO or not digits(text):
+            return among
+        if not self.by_figure:
+            for at, gold in enumerate(self.gold.texts):
+                for figure in (*figures(gold), digits(gold)):
+                    self.by_figure[figure].add(at)
+        sharing = set().union(*(self.by_figure.get(each, ()) for each in (*figures(text), digits(text), "")))
+        middle, golds = middle_of(text), self.gold.texts
+        return {at for at in among if at in sharing or middle in golds[at]}
 
     def _candidates(self, tokens: set[str]) -> set[int]:
         """A match shares at least half of `tokens`, so it has one of any half plus one: we probe the rarest."""

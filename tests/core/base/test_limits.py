@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+LETTERS = str.maketrans("0123456789", "abcdefghij")
 ITEMS = {"type": "list", "item_type": "record", "fields": {"sku": "text", "qty": "number"}}
 CAPPED = (
     "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31));"
@@ -44,7 +45,11 @@ def test_gold_past_the_limit_is_refused(capped):
     ("field", "gold", "answer"),
     [
         ("list[text]", lambda n: "same words", lambda n: "same words"),
-        ("list[text]", lambda n: f"one two three four g{n}", lambda n: f"one two three four a{n}"),
+        (
+            "list[text]",
+            lambda n: f"one two three four g{n}".translate(LETTERS),
+            lambda n: f"one two three four z{n}".translate(LETTERS),
+        ),
         ("list[number]", lambda n: 1e9 + n, lambda n: 1e9 - n),
         (ITEMS, lambda n: {"sku": "K7", "qty": 1e9 + n}, lambda n: {"sku": "k7", "qty": 1e9 - n}),
     ],
@@ -52,3 +57,8 @@ def test_gold_past_the_limit_is_refused(capped):
 def test_three_thousand_items_that_all_match_one_another_are_scored(capped, field, gold, answer):
     run = capped(field, list(map(gold, range(3000))), list(map(answer, range(3000, 0, -1))))
     assert json.loads(run.stdout)["exact"] == 1
+
+
+def test_three_thousand_items_that_differ_only_in_their_figures_are_scored(capped):
+    gold, answer = ([f"one two three four {n}" for n in range(start, start + 3000)] for start in (0, 1500))
+    assert json.loads(capped("list[text]", gold, answer).stdout)["partial"] == 0.5
