@@ -16,15 +16,11 @@ _MOST_ALIGNED = 5_000  # Words. Aligning takes quadratic time, so longer texts m
 def figures_agree(gold: str, answer: str) -> bool:
     """Whether no figure is changed, added or left out. A passage may still start or end at another word.
 
-    If more than its ends differ, and both have figures, they must share one.
-
     >>> [figures_agree("In 2019 it rose by 5.2%", each) for each in ("it rose by 5.2%", "In 2019 it rose by 52%")]
     [True, False]
     """
     if _only_ends_differ(gold, answer) or digits(gold) == digits(answer):
         return True
-    if digits(gold) and digits(answer) and figures(gold).isdisjoint(figures(answer)):
-        return False
     ours, theirs = (_WORD.findall(_plain(text)) for text in (gold, answer))
     if max(len(ours), len(theirs)) > _MOST_ALIGNED:
         return False

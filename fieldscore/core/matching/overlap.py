@@ -16,7 +16,7 @@ from .verdicts import ITEMS_MATCH, ITEMS_OVERLAP, Verdict
 
 # Above this many candidates, an inverted index finds overlapping texts sooner than a scan does.
 _SCAN_UP_TO = 12
-_ALIGN_UP_TO = 200  # Likewise for an index of figures, which costs more to make.
+_ALIGN_UP_TO = 200  # In a longer list, items with no figure in common are not aligned.
 
 
 def overlap(first: set[str], second: set[str]) -> bool:
@@ -106,9 +106,8 @@ class _OverlapSearch:
 
     def neighbours(self, item: int, among: set[int]) -> Iterator[int]:
         tokens, gold = self.answer[item], self.gold
-        if len(among) > _SCAN_UP_TO:
-            among = self._candidates(tokens) & self._with_its_figures(self.answer.texts[item], among)
-        for at in among:
+        among = self._with_its_figures(self.answer.texts[item], among)
+        for at in among if len(among) <= _SCAN_UP_TO else self._candidates(tokens) & among:
             if overlap(tokens, gold[at]) and (
                 self.forgives_figures or figures_agree(gold.texts[at], self.answer.texts[item])
             ):
@@ -116,7 +115,7 @@ class _OverlapSearch:
 
     def _with_its_figures(self, text: str, among: set[int]) -> set[int]:
         """Without the gold items that have only other figures. Aligning those would take minutes in a long list."""
-        if self.forgives_figures or len(among) <= _ALIGN_UP_TO or not digits(text):
+        if self.forgives_figures or len(self.gold.texts) <= _ALIGN_UP_TO or not digits(text):
             return among
         if not self.by_figure:
             for at, gold in enumerate(self.gold.texts):
