@@ -9,7 +9,7 @@ from fieldscore.core.base.declarations import described, options_of
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show, suggest
-from fieldscore.core.loading.batches import keep_batch, keep_one, kept_schema, restore
+from fieldscore.core.inputs.tables.batches import keep_batch, keep_one, kept_schema, restore
 from fieldscore.core.scoring import score
 from fieldscore.core.tagging.result import tagging_summary
 

@@ -15,7 +15,7 @@ from baselines import BASELINE
 from fieldscore.cli.inputs import CaseInputs, takes_inputs
 from fieldscore.cli.output import progress
 from fieldscore.core.base.errors import require
-from fieldscore.core.cases.case import Case
+from fieldscore.core.labels.case import Case
 from fieldscore.files import write_text
 from fieldscore.outputs import check_outputs
 

@@ -12,8 +12,8 @@ from typing import Any
 from baselines import BASELINE
 from fieldscore import families
 from fieldscore.cli.inputs import CaseInputs
-from fieldscore.core.cases.case import Case, read_cases
 from fieldscore.core.fields.field import UNLABELLED, Field
+from fieldscore.core.labels.case import Case, read_cases
 from fieldscore.files import write_text
 from fieldscore.outputs import check_outputs
 

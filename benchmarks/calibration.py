@@ -18,8 +18,8 @@ import numpy as np
 from scipy.special import expit
 
 import fieldscore
-from fieldscore.core.cases.answering import RunReader
-from fieldscore.core.loading.runs import open_run
+from fieldscore.core.answers.reader import AnswerReader
+from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.stats.checked import KINDS
 from fieldscore.production.policy import Policy
 from fieldscore.production.signals import Assessed
@@ -39,9 +39,9 @@ class Drawn(NamedTuple):
 
 
 def assessed(policy: Policy, predictions: Records, documents: Records) -> list[list[Assessed]]:
-    reader = RunReader(policy.options)
+    reader = AnswerReader(policy.options)
     run = open_run(predictions, documents, policy.schema, policy.options, needs_gold=False)
-    return [policy.assess(case, reader.answers(case, prediction)) for case, prediction in run]
+    return [policy.assess(case, reader.read(case.schema, prediction)) for case, prediction in run]
 
 
 def question_ids(data_dir: Path) -> dict[str, list[str]]:
@@ -152,7 +152,7 @@ class World:
         value_error = (values.sum() + run.lost.sum()) / (passing + run.lost.sum()) if passing else 0.0
         return {"value": value_error, "null": _mean(wrong[accepted & run.is_null]), "accepted": accepted.mean()}
 
-    def trials(self, count: int, population: int = 8000) -> dict[str, float]:
+    def trials(self, count: int, population: int = 4000) -> dict[str, float]:
         """The true error is that over a large population. Its signals are worked out once, and weighed by each."""
         run, answers, found = self.draw(np.random.default_rng(10**6), population), None, defaultdict(list)
         for seed in range(count):

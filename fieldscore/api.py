@@ -12,10 +12,10 @@ from fieldscore.core.base.errors import InputError, errors_at, noting_warnings
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import show
-from fieldscore.core.cases.case import Case, limit_cases, read_cases
 from fieldscore.core.fields.schema import Schema
-from fieldscore.core.loading.open_gold import documents_in, open_gold
-from fieldscore.core.loading.sheets import Workbook
+from fieldscore.core.inputs.open_gold import documents_in, open_gold
+from fieldscore.core.inputs.sheets.workbook import Workbook
+from fieldscore.core.labels.case import Case, limit_cases, read_cases
 from fieldscore.core.results.comparison import failure_note
 from fieldscore.core.results.gate_checks import check_gates, validate
 from fieldscore.core.results.gates import Gate, read_gates

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from fieldscore.core import scoring
+from fieldscore.core.answers.predictions import PredictionRecord
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.located import as_object
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
-from fieldscore.core.cases.case_schemas import SchemasById
-from fieldscore.core.cases.predictions import PredictionRecord
+from fieldscore.core.inputs.case_schemas import SchemasById
 from fieldscore.core.results.result import Result
 from fieldscore.readers.matching import with_matching_read
 from fieldscore.readers.schemas import load_schemas
@@ -44,9 +44,7 @@ class Grade:
 
 
 def _in_words(row: dict[str, Any]) -> str:
-    position = row["gold_row"] if row["answer_row"] is None else row["answer_row"]
-    field = row["field"] if position is None else row["field"].replace("[]", f"[{position}]", 1)
-    return f"- {field}: answered {show(row['answer'])}, expected {show(row['gold'])} ({row['reason']})."
+    return f"- {row['address']}: answered {show(row['answer'])}, expected {show(row['gold'])} ({row['reason']})."
 
 
 class Grader:

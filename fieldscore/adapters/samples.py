@@ -6,14 +6,14 @@ from typing import Any
 
 from fieldscore import families
 from fieldscore.api import score
+from fieldscore.core.answers.predictions import PredictionRecord, read_prediction
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.located import Located, as_object
 from fieldscore.core.base.options import Options
-from fieldscore.core.cases.case import Case, limit_cases, read_cases
-from fieldscore.core.cases.predictions import PredictionRecord, read_prediction
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.grounding.document import Document
-from fieldscore.core.loading.open_gold import open_gold
+from fieldscore.core.inputs.open_gold import open_gold
+from fieldscore.core.labels.case import Case, limit_cases, read_cases
 from fieldscore.core.results.result import Result
 from fieldscore.readers import open_files
 from fieldscore.readers.schemas import load_schemas

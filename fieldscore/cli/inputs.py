@@ -19,9 +19,9 @@ from fieldscore.core.base.errors import InputError, noting_warnings
 from fieldscore.core.base.located import Located, located
 from fieldscore.core.base.options import CASES, SCORING, Options
 from fieldscore.core.base.wording import suggest
-from fieldscore.core.cases.case import Case
-from fieldscore.core.cases.case_schemas import SchemasById
 from fieldscore.core.fields.schema import Schema
+from fieldscore.core.inputs.case_schemas import SchemasById
+from fieldscore.core.labels.case import Case
 from fieldscore.core.results.result import Result
 from fieldscore.readers import open_files
 from fieldscore.readers.matching import with_matching_read

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from .base.errors import InputError, noting_warnings
+from .answers.reader import AnswerReader
+from .base.errors import noting_warnings, warn
 from .base.gc_tuning import collecting_rarely
 from .base.options import Options
-from .cases.answering import RunReader
-from .cases.case import Case
-from .cases.case_schemas import SchemasById
+from .base.wording import counted
 from .fields.schema import Schema
+from .inputs.case_schemas import SchemasById
+from .inputs.runs import open_run
 from .judging.building import TableBuilder
-from .loading.runs import open_run
+from .judging.table import Table
+from .labels.case import Case
 from .matching.rules import RULES
+from .measures.measure import MOST_UNSEEN
 from .results.origin import Origin
 from .results.result import Result
 
@@ -25,11 +28,23 @@ def score(
     settings = options.signature()  # Before a `compare` function has run, and perhaps changed what it holds.
     with noting_warnings({}) as heard:
         compiled = schema if isinstance(schema, Schema | SchemasById | None) else Schema(schema)
-        reader, builder = RunReader(options), TableBuilder(RULES[options.rules] if options.rules else None)
+        reader, builder = AnswerReader(options), TableBuilder(RULES[options.rules] if options.rules else None)
         for case, prediction in open_run(predictions, references, compiled, options):
-            builder.add(with_state(case) if with_state else case, reader.answers(case, prediction), prediction.details)
+            builder.add(
+                with_state(case) if with_state else case, reader.read(case.schema, prediction), prediction.details
+            )
         reader.warn()
         table = builder.table(options.cluster, ground=options.ground)
-        if any(case.checked for case in table.evidence.cases):
-            raise InputError("This gold is an audit's sample, which only calibrate can weigh. Score whole cases.")
+        if table.evidence.sample:
+            _warn_of_sample(table)
     return Result(table, settings, _origin=Origin(options, tuple(heard)))
+
+
+def _warn_of_sample(table: Table) -> None:
+    if table.unseen_share > MOST_UNSEEN:
+        warn(
+            f"No score can be estimated from this gold: no label stands for {table.unseen_share:.0%} of the answers. "
+            "Check some of every part of the review, or label this run's new line items."
+        )
+    elif count := int(table.unknown.sum()):
+        warn(f"No label was given for {counted(count, 'sampled answer')}. Intervals and gates allow for any outcome.")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fieldscore.core.fields.opaque_names import opaque_name
+from fieldscore.core.fields.aliases import opaque_name
 from fieldscore.families._family import CC_BY_SA, Family, Json, Pin, case, field, github, gold, read_json
 
 _DEV = Pin(

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from fieldscore.core.answers.predictions import Prediction
 from fieldscore.core.base.errors import InputError, errors_at
+from fieldscore.core.base.keyed import Keyed
 from fieldscore.core.base.located import as_object
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
-from fieldscore.core.cases.case import Case
-from fieldscore.core.cases.keyed import Keyed
-from fieldscore.core.cases.predictions import Prediction
-from fieldscore.core.loading.open_gold import documents_in
-from fieldscore.core.loading.shapes import shaped
-from fieldscore.core.loading.sheets import Workbook
+from fieldscore.core.inputs.open_gold import documents_in
+from fieldscore.core.inputs.sheets.workbook import Workbook
+from fieldscore.core.inputs.sources import shaped
+from fieldscore.core.labels.case import Case
 from fieldscore.core.replies.vendors import model_of
 from fieldscore.production.policy import Policy
 from fieldscore.readers import is_file

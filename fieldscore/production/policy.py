@@ -7,12 +7,13 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from fieldscore.core.answers.table import Answers
 from fieldscore.core.base.errors import InputError, errors_at, warn
+from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import counted, listed, show
-from fieldscore.core.cases.answers import Answers
-from fieldscore.core.cases.case import Case
 from fieldscore.core.fields.schema import Schema
+from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.acceptance import check_max_error, check_unit
 from fieldscore.core.stats.checked import KINDS, NULL, VALUE
 from fieldscore.core.stats.intervals import check_level_and_seed
@@ -62,7 +63,7 @@ class Policy:
     def _named_fields(self) -> frozenset[str]:
         return frozenset(name for part in self.model.values() for name in part.levels.get("field", ()))
 
-    def assess(self, case: Case, answers: Answers, others: Sequence[Answers | str] = ()) -> list[Assessed]:
+    def assess(self, case: Case, answers: Answers, others: Sequence[Answers | Failure] = ()) -> list[Assessed]:
         """One case's answers, each with its chance and whether it is accepted."""
         self.check_other_runs(len(others))
         return self.decided(with_signals(case, answers, others))
@@ -125,7 +126,7 @@ class Policy:
             **{name: getattr(self, name) for name in ("max_error", "level", "unit", "thresholds", "other_runs")},
             "findings": self.findings,
             "schema": self.schema and self.schema.to_dict(),
-            "aliases": self.schema.aliases if self.schema else {},
+            "aliases": self.schema.other_names if self.schema else {},
             "options": {name: value for name in CARRIED if (value := getattr(self.options, name))},
             "model": {form: asdict(part) for form, part in self.model.items()},
             **{name: sorted(getattr(self, name)) for name in ("unlabelled", "weak", "models", "other_models")},
@@ -157,7 +158,7 @@ class Policy:
         check_level_and_seed(stored["level"])
         check_unit(stored["unit"])
         if schema := None if stored["schema"] is None else Schema(stored["schema"]):
-            schema.aliases = dict(stored["aliases"])
+            schema.take_other_names(dict(stored["aliases"]))
         model = {form: Part.from_dict(part) for form, part in stored["model"].items()}
         for part in model.values():
             if unknown := (part.curves.keys() - NUMBERS) | (part.levels.keys() - CATEGORIES):

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fieldscore.core.cases.case import Case
+from fieldscore.core.answers.table import AnswerRow
 from fieldscore.core.judging.categorical import Categorical
 from fieldscore.core.judging.documents import documents_of
 from fieldscore.core.judging.evidence import Codes, Floats, Mask
+from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import KINDS, NULL, VALUE, Checked
 from fieldscore.core.stats.intervals import Interval, interval_around
 from fieldscore.core.stats.jackknife import spread_of_rate
@@ -17,8 +18,8 @@ from fieldscore.core.stats.sums import Sums
 from fieldscore.core.stats.weak_fields import WeakField, weak_fields
 from fieldscore.production.audit_files import Finding
 from fieldscore.production.policy import Policy
-from fieldscore.production.routed import Slot
-from fieldscore.production.sampling import COUNT, Stratum
+from fieldscore.production.routed import COUNT_FIELD
+from fieldscore.production.sampling import COUNTS, Stratum
 
 Status = Literal["held", "broken", "too few to tell"]
 ALL = "all"
@@ -29,7 +30,7 @@ class Drawn:
     """An answer, a count or a document of the sample."""
 
     case: Case
-    slots: dict[str, Slot]  # By their rows' keys.
+    answers: dict[str, AnswerRow]  # By their keys in the sheet.
 
 
 class ErrorRate(NamedTuple):
@@ -70,10 +71,10 @@ def outcomes_reached(drawn: list[Drawn], findings: dict[str, Finding]) -> list[b
     The entries are in random order, so the ones after that are no loss. The ones before it may be the hard ones.
     One mistake settles a document, but only all its rows can show that it is right.
     """
-    marks = [[findings[key].is_right for key in each.slots if key in findings] for each in drawn]
+    marks = [[findings[key].is_right for key in each.answers if key in findings] for each in drawn]
     reached = max((at + 1 for at, own in enumerate(marks) if own), default=0)
     return [
-        True if not all(own) else False if len(own) == len(each.slots) else None
+        True if not all(own) else False if len(own) == len(each.answers) else None
         for each, own in zip(drawn, marks[:reached], strict=False)
     ]
 
@@ -87,15 +88,15 @@ def estimate(strata: dict[str, Stratum[Drawn]], findings: dict[str, Finding], po
         for each, is_wrong in zip(strata[kind].drawn, outcomes[kind], strict=False)
     ]
     tally = Counter(row.is_wrong for row in rows)
-    rows += _left_out(strata[COUNT], outcomes[COUNT], findings) if outcomes[VALUE] else []
+    rows += _left_out(strata[COUNTS], outcomes[COUNTS], findings) if outcomes[VALUE] else []
     unbounded = {kind for kind in KINDS if strata[kind].population and not outcomes[kind]}
-    if lacks_counts := bool(strata[COUNT].population and not outcomes[COUNT]):
+    if lacks_counts := bool(strata[COUNTS].population and not outcomes[COUNTS]):
         unbounded.add(VALUE)
     documents = _documents([row.case for row in rows], policy)
     rates = {}
     for kind in (ALL, *(kind for kind in KINDS if strata[kind].population)):
         own = [at for at, row in enumerate(rows) if kind in (ALL, row.kind)]
-        parts = {ALL: strata.keys(), VALUE: (VALUE, COUNT), NULL: (NULL,)}[kind]
+        parts = {ALL: strata.keys(), VALUE: (VALUE, COUNTS), NULL: (NULL,)}[kind]
         is_exact = all(len(outcomes[part]) == strata[part].population and None not in outcomes[part] for part in parts)
         error, (low, high) = _rate([rows[at] for at in own], documents[own], policy.level)
         rates[kind] = ErrorRate(error, (low, 1.0 if unbounded.intersection(parts) else high), is_exact)
@@ -105,13 +106,13 @@ def estimate(strata: dict[str, Stratum[Drawn]], findings: dict[str, Finding], po
         sampled=sum(len(strata[kind].drawn) for kind in KINDS),
         checked=tally[True] + tally[False],
         wrong=tally[True],
-        skipped=tally[None] + outcomes[COUNT].count(None),
+        skipped=tally[None] + outcomes[COUNTS].count(None),
         lacks_counts=lacks_counts,
     )
 
 
 def _weight(drawn: Drawn, policy: Policy) -> float:
-    return next(iter(drawn.slots.values())).field.weight if policy.unit == "field" else 1.0
+    return next(iter(drawn.answers.values())).field.weight if policy.unit == "field" else 1.0
 
 
 def _documents(cases: list[Case], policy: Policy) -> Codes:
@@ -124,10 +125,15 @@ def _left_out(counts: Stratum[Drawn], outcomes: list[bool | None], findings: dic
     """Each value of an item that was left out is an accepted mistake. A skipped list may lack as many as it has."""
     rows = []
     for each, outcome in zip(counts.drawn, outcomes, strict=False):
-        ((key, slot),) = each.slots.items()
-        if items := slot.entry["value"] if outcome is None else findings[key].left_out(slot):
+        ((key, row),) = each.answers.items()
+        if items := row.answer.value if outcome is None else findings[key].left_out(row):
             rows.append(
-                _Row(each.case, VALUE, outcome, counts.population / len(outcomes) * items * slot.weight_of_an_item)
+                _Row(
+                    each.case,
+                    VALUE,
+                    outcome,
+                    counts.population / len(outcomes) * items * (row.answer.details or {})["weight"],
+                )
             )
     return rows
 
@@ -154,20 +160,22 @@ def _far_over_target(
     strata: dict[str, Stratum[Drawn]], findings: dict[str, Finding], policy: Policy
 ) -> list[WeakField]:
     marked = [
-        (each.case, slot, findings[key].is_right if key in findings else True)
+        (each.case, row, findings[key].is_right if key in findings else True)
         for kind in KINDS
         for each, _ in zip(strata[kind].drawn, outcomes_reached(strata[kind].drawn, findings), strict=False)
-        for key, slot in each.slots.items()
-        if not slot.values_in_an_item
+        for key, row in each.answers.items()
+        if row.field is not COUNT_FIELD
     ]
     if not marked:
         return []
-    cases, slots, are_right = zip(*marked, strict=True)
+    cases, answers, are_right = zip(*marked, strict=True)
     fields, documents, ones = (
-        Categorical.of([slot.field.path for slot in slots]),
+        Categorical.of([row.field.path for row in answers]),
         _documents(list(cases), policy),
         np.ones(len(marked)),
     )
-    is_null = np.array([slot.entry["value"] is None for slot in slots])
-    checked = Checked(ones, ~np.array(are_right), is_null, ones, fields.codes, documents, documents, fields.values)
+    is_null = np.array([row.answer.value is None for row in answers])
+    checked = Checked(
+        ones, ~np.array(are_right), is_null, ones, ones, ones < 0, fields.codes, documents, documents, fields.values
+    )
     return [each for each in weak_fields(checked, ones > 0, policy.max_error, policy.level) if each.review]

@@ -1,23 +1,21 @@
 """Applying a policy to a batch of answers that have no gold."""
 
 import itertools
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
+from fieldscore.core.answers.reader import AnswerReader
+from fieldscore.core.answers.table import Answers
 from fieldscore.core.base.errors import InputError, errors_at, warn
+from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.options import Options
-from fieldscore.core.base.wording import clip, show
-from fieldscore.core.cases.answering import RunReader
-from fieldscore.core.cases.answers import Answers
-from fieldscore.core.cases.case import Case
-from fieldscore.core.fields.field import Field
-from fieldscore.core.grounding.document import Document
-from fieldscore.core.loading.runs import open_run
+from fieldscore.core.base.wording import show
+from fieldscore.core.inputs.runs import open_run
+from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import KINDS
 from fieldscore.core.stats.intervals import check_level_and_seed
 from fieldscore.files import replacing
@@ -36,16 +34,13 @@ from fieldscore.production.batch import (
 )
 from fieldscore.production.drift import Drift
 from fieldscore.production.policy import Policy
-from fieldscore.production.review_sheet import FAILED, ReviewRow, cell_safe, in_parts, part_name, shown, write_sheet
-from fieldscore.production.routed import Slot
-from fieldscore.production.sampling import Sample
-from fieldscore.production.signals import Assessed, Positions
+from fieldscore.production.review.rows import ReviewRows
+from fieldscore.production.review.sheet import in_parts, part_name, write_sheet
+from fieldscore.production.routed import RoutedCase, is_accepted
 from fieldscore.readers import open_files
 from fieldscore.readers.originals import open_documents
 
 SAMPLE = 500
-_PASSAGES = 3  # Of a list's items.
-_OPENING = 1_000  # Characters of a document in which the answer has no place.
 
 
 @dataclass
@@ -65,6 +60,15 @@ class Routing:
     def summary(self) -> dict[str, Any]:
         """Every attribute, JSON-native."""
         return asdict(self)
+
+    def _count(self, decided: RoutedCase) -> None:
+        answers, accepted = len(decided.scored), sum(map(is_accepted, decided.scored))
+        self.documents += 1
+        self.failed += decided.has_failed
+        self.accepted_documents += not decided.has_failed and accepted == answers
+        self.answers += answers
+        self.accepted += accepted
+        self.to_review += answers - accepted
 
 
 def route(
@@ -115,19 +119,19 @@ def route(
     with ExitStack() as stack:
         scratch = stack.enter_context(replacing(out))
 
-        def write(by: Policy) -> tuple[Routing, _Review, Drift]:
+        def write(by: Policy) -> tuple[Routing, ReviewRows, Drift]:
             done, drift = Routing(by.unit), Drift(by)
-            waiting = _Review(stack.enter_context(TemporaryFile("w+")), by.unit, sample, int(seed))
+            waiting = ReviewRows(stack.enter_context(TemporaryFile("w+")), stamp)
             with scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
                 for case, answers, theirs in _read(runs, cases, by, options):
                     case = folder(case) if folder else case
-                    assessed = [] if isinstance(answers, str) else by.assess(case, answers, theirs)
+                    assessed = [] if isinstance(answers, Failure) else by.assess(case, answers, theirs)
                     drift.see(assessed)
-                    judged = _Judged(case, answers, assessed)
-                    file.write(routed.as_line({"id": case.id, "routed": stamp, **judged.outcome}))
-                    judged.count(done)
+                    decided = RoutedCase.of(case, answers, assessed, stamp)
+                    file.write(routed.as_line(decided.as_record()))
+                    done._count(decided)
                     if review:
-                        waiting.add(judged)
+                        waiting.add(decided, assessed)
             return done, waiting, drift
 
         done, waiting, drift = write(chosen)
@@ -163,9 +167,9 @@ def _check_arguments(policy: Policy, review: File | None, others: int, sample: A
 
 def _read(
     runs: list[Any], cases: Any, policy: Policy, options: Options
-) -> Iterator[tuple[Case, Answers | str, list[Answers | str]]]:
+) -> Iterator[tuple[Case, Answers | Failure, list[Answers | Failure]]]:
     cases = repeatable(cases) if len(runs) > 1 else cases
-    readers = [RunReader(options) for _ in runs]
+    readers = [AnswerReader(options) for _ in runs]
     opened = (open_files(run, cases, options.encoding) for run in runs)
     streams = [
         open_run(run, without_gold(documents, policy, options), policy.schema, options, needs_gold=False)
@@ -176,82 +180,7 @@ def _read(
         for at, pair in enumerate(pairs):
             with errors_at(f"case {show(pair[0].id)}"):
                 policy.check_model(model_named(*pair), is_other_run=at > 0)
-        own, *theirs = (reader.answers(*pair) for reader, pair in zip(readers, pairs, strict=True))
+        own, *theirs = (reader.read(case.schema, each) for reader, (case, each) in zip(readers, pairs, strict=True))
         yield pairs[0][0], own, theirs
     for reader in readers:
         reader.warn()
-
-
-class _Judged:
-    """One case, once the policy has seen it."""
-
-    def __init__(self, case: Case, answers: Answers | str, assessed: list[Assessed]) -> None:
-        self.case, self.failure = case, answers if isinstance(answers, str) else None
-        self._assessed = {(each.field, each.item): each for each in assessed}
-        self._document: Document | None = None
-        root = case.schema.root
-        self.prediction = prediction = (
-            routed.unanswered(root) if isinstance(answers, str) else routed.as_prediction(root, answers, self._said)
-        )
-        self.outcome = {"prediction": prediction} if self.failure is None else {"error": self.failure}
-        self.slots = [slot for slot in routed.slots(root, prediction) if slot.field.weight]
-        self.is_accepted = self.failure is None and all(slot.entry["accept"] for slot in self.slots)
-
-    def _said(self, field: Field, item: Positions) -> dict[str, Any]:
-        each = self._assessed[field, item]
-        return {"confidence": float(each.chance), "accept": bool(each.accept)}
-
-    def count(self, done: Routing) -> None:
-        accepted = sum(slot.entry["accept"] for slot in self.slots)
-        done.documents += 1
-        done.failed += self.failure is not None
-        done.accepted_documents += self.is_accepted
-        done.answers += len(self.slots)
-        done.accepted += accepted
-        done.to_review += len(self.slots) - accepted
-
-    def row(self, slot: Slot) -> ReviewRow:
-        why = "sample" if slot.entry["accept"] else "unsure" if self.failure is None else f"failed: {self.failure}"
-        return ReviewRow(
-            document=cell_safe(self.case.id),
-            field=cell_safe(slot.path),
-            answer=shown(slot.entry["value"]) if self.failure is None else FAILED,
-            verdict="",
-            correction="",
-            passage=cell_safe(self._passage(slot)),
-            description=cell_safe(" ".join([*map(str, slot.keys), slot.field.description]).strip()),
-            why=cell_safe(why),
-            key=routed.row_key(self.case.id, slot),
-        )
-
-    def _passage(self, slot: Slot) -> str:
-        if not Document.is_in(self.case.state):
-            return ""
-        document = self._document = self._document or Document(self.case.state)
-        assessed = self._assessed.get((slot.field, slot.item))
-        places = assessed.places if assessed else None
-        if not (spans := [span for span in places or () if span][:_PASSAGES]):
-            found = "The answer was not found. " if places else ""
-            return f"({found}The document starts:) {' '.join(clip(document.text, _OPENING).split())}"
-        parts = (document.passage(span) for span in spans)
-        passages = ("".join(f"«{text}»" if is_marked else text for text, is_marked in each) for each in parts)
-        return "\n".join(" ".join(each.split()) for each in passages)
-
-
-class _Review:
-    """The rows of the sheet. Only the sample is kept in memory."""
-
-    def __init__(self, spool: IO[str], unit: str, size: int, seed: int) -> None:
-        self._spool = spool
-        self._sample: Sample[list[ReviewRow]] = Sample(unit, size, seed)
-
-    def add(self, judged: _Judged) -> None:
-        self._spool.writelines(f"{json.dumps(judged.row(slot))}\n" for slot in judged.slots if not slot.entry["accept"])
-        self._sample.add(judged.case, judged.prediction, judged.slots, lambda slots: list(map(judged.row, slots)))
-
-    def sample(self) -> list[ReviewRow]:
-        return [row for rows in self._sample.in_order() for row in rows]
-
-    def rows(self) -> Iterator[ReviewRow]:
-        self._spool.seek(0)
-        return (ReviewRow(*json.loads(line)) for line in self._spool)

@@ -5,12 +5,13 @@ import math
 from collections.abc import Callable
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from fieldscore.core.cases.case import Case
+from fieldscore.core.answers.table import AnswerRow
+from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import KINDS, NULL, VALUE
-from fieldscore.production.routed import Slot, digest, item_counts
+from fieldscore.production.routed import COUNT_FIELD, RoutedCase, digest, is_accepted
 
 Kept = TypeVar("Kept")
-COUNT = "count"  # The stratum of lists' lengths, which alone show the line items that a model left out.
+COUNTS = "count"  # The stratum of lists' lengths, which alone show the line items that a model left out.
 _ANSWERS_FOR_A_COUNT = 5  # Counting a list takes a person longer than checking an answer.
 
 
@@ -26,12 +27,12 @@ class _Reservoir(Generic[Kept]):
         self.size, self.population = size, 0
         self._heap: list[tuple[int, int, Kept]] = []
 
-    def add(self, number: int, slots: list[Slot], keep: Callable[[list[Slot]], Kept]) -> None:
+    def add(self, number: int, rows: list[AnswerRow], keep: Callable[[list[AnswerRow]], Kept]) -> None:
         self.population += 1
         if len(self._heap) < self.size:
-            heapq.heappush(self._heap, (-number, self.population, keep(slots)))
+            heapq.heappush(self._heap, (-number, self.population, keep(rows)))
         elif self._heap and number < -self._heap[0][0]:
-            heapq.heapreplace(self._heap, (-number, self.population, keep(slots)))
+            heapq.heapreplace(self._heap, (-number, self.population, keep(rows)))
 
     def lowest(self) -> list[tuple[int, Kept]]:
         return [(-number, kept) for number, _, kept in sorted(self._heap, reverse=True)]
@@ -40,22 +41,22 @@ class _Reservoir(Generic[Kept]):
 class Sample(Generic[Kept]):
     """A stratified sample: as many accepted values as nulls, where there are enough, and some lists to count."""
 
-    def __init__(self, unit: str, size: int, seed: int, *, is_stratified: bool = True) -> None:
-        self._unit, self._size, self._seed, self._is_stratified = unit, size, seed, is_stratified
+    def __init__(self, stamp: dict[str, Any]) -> None:
+        """`stamp` is that of the routed file."""
+        self._unit, self._size, self._seed = stamp["unit"], stamp["sample"], stamp["seed"]
+        self._is_stratified, size = stamp["version"] > 1, self._size
         self._reservoirs: dict[str, _Reservoir[Kept]] = {kind: _Reservoir(size) for kind in KINDS}
-        self._reservoirs[COUNT] = _Reservoir(math.ceil(size / _ANSWERS_FOR_A_COUNT))
+        self._reservoirs[COUNTS] = _Reservoir(math.ceil(size / _ANSWERS_FOR_A_COUNT))
 
-    def add(
-        self, case: Case, prediction: dict[str, Any], slots: list[Slot], keep: Callable[[list[Slot]], Kept]
-    ) -> None:
-        """`keep` says what to keep of the slots that are drawn together. A document is drawn with its counts."""
-        accepted, counts = [slot for slot in slots if slot.entry["accept"]], item_counts(case.schema.root, prediction)
+    def add(self, routed: RoutedCase, keep: Callable[[list[AnswerRow]], Kept]) -> None:
+        """`keep` says what to keep of the answers that are drawn together. A document is drawn with its counts."""
+        accepted = list(filter(is_accepted, routed.scored))
         if self._unit == "field":
-            for slot in (*accepted, *counts):
-                stratum = COUNT if slot.values_in_an_item else _kind([slot])
-                self._reservoirs[stratum].add(self._number(case, slot.path), [slot], keep)
+            for row in (*accepted, *routed.counts):
+                stratum = COUNTS if row.field is COUNT_FIELD else kind_of([row])
+                self._reservoirs[stratum].add(self._number(routed.case, routed.name(row)), [row], keep)
         elif accepted:
-            self._reservoirs[_kind(accepted)].add(self._number(case, ""), [*accepted, *counts], keep)
+            self._reservoirs[kind_of(accepted)].add(self._number(routed.case, ""), [*accepted, *routed.counts], keep)
 
     def _number(self, case: Case, path: str) -> int:
         return int.from_bytes(digest(self._seed, case.id, path))
@@ -80,5 +81,5 @@ class Sample(Generic[Kept]):
         return [kept for _, kept in sorted(places, key=lambda place: place[0])]
 
 
-def _kind(slots: list[Slot]) -> str:
-    return NULL if all(slot.entry["value"] is None for slot in slots) else VALUE
+def kind_of(rows: list[AnswerRow]) -> str:
+    return NULL if all(row.answer.value is None for row in rows) else VALUE

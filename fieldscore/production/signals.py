@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from fieldscore.core.answers.table import Answer, AnswerRow, Answers, answer_rows
+from fieldscore.core.base.address import Address
+from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.values import to_json_type
-from fieldscore.core.cases.answers import Answer, Answers, leaf_answers
-from fieldscore.core.cases.case import Case
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import Field
 from fieldscore.core.grounding.document import Document, Paged
 from fieldscore.core.judging.places import quote_in
+from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import NULL, VALUE
 
 MALFORMED = "malformed"  # The signal `form` is this, or the kind of answer.
@@ -24,15 +26,13 @@ _WORD = re.compile(r"\w+")
 BLANK = "blank"  # The signal `document`, where nothing could be read.
 _NEAREST = 1e-9  # To 0 or 1, for log odds.
 
-Positions = tuple[int | None, ...]
-
 
 @dataclass(slots=True)
 class Assessed:
     """An answer, what is known of it and, once a policy has seen it, what to do with it."""
 
+    address: Address
     field: Field
-    item: Positions  # Inside line items, the position of its item in each list.
     answer: Answer
     places: list[Any] | None  # Where each of its values stands in the document. None if that cannot be asked.
     signals: dict[str, Any]  # None for one that is not known. Probabilities are in log odds.
@@ -41,23 +41,21 @@ class Assessed:
     is_scored: bool = True  # A field of no weight is not, nor is the key of a map's entry.
 
 
-def with_signals(case: Case, answers: Answers, others: Sequence[Answers | str] = ()) -> list[Assessed]:
+def with_signals(case: Case, answers: Answers, others: Sequence[Answers | Failure] = ()) -> list[Assessed]:
     """Each of a case's answers. `others` are other runs' answers to it, or why those failed."""
     root = case.schema.root
     document = Document(case.state) if Document.is_in(case.state) else None
-    leaves = list(leaf_answers(root, answers))
-    keys = [_identity(field, answer.value) for field, _, answer in leaves]
+    leaves = list(answer_rows(root, answers))
+    keys = [_identity(field, answer.value) for _, field, answer in leaves]
     theirs = [
-        {(field.path, _identity(field, answer.value)) for field, _, answer in leaf_answers(root, other)}
+        {(field.path, _identity(field, answer.value)) for _, field, answer in answer_rows(root, other)}
         for other in others
-        if not isinstance(other, str)
+        if not isinstance(other, Failure)
     ]
     confidences = [_log_odds(stated_confidence(answer)) for _, _, answer in leaves]
     stated = [each for each in confidences if each is not None]
     typical = sum(stated) / len(stated) if stated else None
     nulls, copies = keys.count(NULL) / max(len(keys), 1), Counter(keys)
-    records = (field.record for _, field in root.every_field()) if case.schema.has_shapes else ()
-    map_keys = {record.leaves[0] for record in records if record and record.is_keyed}
     of_document = {
         "document": _state_of(case, document),
         "document_confidence": typical,
@@ -65,7 +63,8 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | str] =
         **_completeness(root, leaves, document),
     }
     found = []
-    for (field, item, answer), key, confidence in zip(leaves, keys, confidences, strict=True):
+    for row, key, confidence in zip(leaves, keys, confidences, strict=True):
+        address, field, answer = row
         form = VALUE if type(key) is tuple else key
         places = length = repeated = None
         if form == VALUE:
@@ -84,8 +83,7 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | str] =
             "grounded": None if places is None else "no" if None in places else "yes",
             "repeated": repeated,
         }
-        is_scored = bool(field.weight) and field not in map_keys
-        found.append(Assessed(field, item, answer, places, signals, is_scored=is_scored))
+        found.append(Assessed(address, field, answer, places, signals, is_scored=row.is_scored))
     return found
 
 
@@ -96,15 +94,13 @@ def _state_of(case: Case, document: Document | None) -> str:
     return BLANK if isinstance(case.state, str) or (isinstance(case.state, Paged) and not case.state.digest) else "none"
 
 
-def _completeness(
-    root: RecordField, leaves: list[tuple[Field, Positions, Answer]], document: Document | None
-) -> dict[str, float | None]:
+def _completeness(root: RecordField, leaves: list[AnswerRow], document: Document | None) -> dict[str, float | None]:
     """The signs that a list has lost items: how many there are, and how many of the document's words no answer has."""
     found: dict[str, float | None] = dict.fromkeys(("items", "unread", "unread_share"))
     if not root.list_positions:
         return found
     values = [answer.value if isinstance(answer.value, list) else [answer.value] for _, _, answer in leaves]
-    rows = {(field.path.rpartition("[]")[0], item) for field, item, _ in leaves if item}
+    rows = {(field.path.rpartition("[]")[0], address.positions) for address, field, _ in leaves if address.positions}
     found["items"] = len(rows) + sum(len(answer.value) for _, _, answer in leaves if isinstance(answer.value, list))
     if document is not None:
         words = Counter(_WORD.findall(document.text.casefold()))

@@ -7,7 +7,7 @@ from functools import partial
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.limits import MAX_CELLS, MAX_FILE_BYTES
-from fieldscore.core.loading.sheets import Row, Sheet, Workbook
+from fieldscore.core.inputs.sheets.workbook import Row, Sheet, Workbook
 from fieldscore.readers.source import Source
 
 _DELIMITERS = ",;\t|"

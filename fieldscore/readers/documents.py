@@ -8,9 +8,9 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.json_text import cut_below, nests_too_deep
+from fieldscore.core.base.keyed import JsonFile, LongNumber
 from fieldscore.core.base.limits import MAX_CELLS, MAX_FILE_RECORDS, MAX_NESTING, MAX_SCHEMA_BYTES
 from fieldscore.core.base.wording import show
-from fieldscore.core.cases.keyed import JsonFile, LongNumber
 from fieldscore.readers.source import Source, Upload
 
 

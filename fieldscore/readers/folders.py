@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
+from fieldscore.core.answers.predictions import PredictionRecord
 from fieldscore.core.base.errors import InputError, warn
 from fieldscore.core.base.json_text import TOO_MANY_PARTS, has_too_many_parts
+from fieldscore.core.base.keyed import ROWS, FolderRecords, Keyed
 from fieldscore.core.base.limits import MAX_LINE_BYTES
 from fieldscore.core.base.wording import counted, listed
-from fieldscore.core.cases.keyed import ROWS, FolderRecords, Keyed
-from fieldscore.core.cases.predictions import PredictionRecord
 from fieldscore.readers import SUFFIXES
 from fieldscore.readers.documents import parse_json_document
 from fieldscore.readers.source import Source

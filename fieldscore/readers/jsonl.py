@@ -11,6 +11,7 @@ from typing import Any
 
 import jiter
 
+from fieldscore.core.answers.predictions import PredictionRecord
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.json_text import (
     TOO_MANY_PARTS,
@@ -22,7 +23,6 @@ from fieldscore.core.base.json_text import (
 )
 from fieldscore.core.base.limits import MAX_LINE_BYTES, MAX_LINE_PARTS, MAX_NESTING
 from fieldscore.core.base.located import Located
-from fieldscore.core.cases.predictions import PredictionRecord
 from fieldscore.core.fields.schema import SharedFields
 from fieldscore.core.replies.scanning import JSON_TOKEN
 from fieldscore.readers.documents import read_document

@@ -4,8 +4,8 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError, require
 from fieldscore.core.base.limits import MAX_CELLS, MAX_PARQUET_BYTES
-from fieldscore.core.loading.sheets import Workbook
-from fieldscore.core.loading.tables import arrow_workbook
+from fieldscore.core.inputs.sheets.workbook import Workbook
+from fieldscore.core.inputs.tables.frames import arrow_workbook
 from fieldscore.readers.source import Source
 
 _BATCH_ROWS = 64

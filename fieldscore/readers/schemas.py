@@ -12,8 +12,8 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError, errors_at
 from fieldscore.core.base.wording import listed, show, suggest
-from fieldscore.core.cases.case_schemas import SchemasById
 from fieldscore.core.fields.schema import Schema
+from fieldscore.core.inputs.case_schemas import SchemasById
 from fieldscore.readers import SCHEMA_SUFFIXES, is_file
 from fieldscore.readers.documents import load_document
 from fieldscore.readers.folders import files_by_id

@@ -17,8 +17,8 @@ from openpyxl.utils.datetime import WINDOWS_EPOCH
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.limits import MAX_CELLS, MAX_FILE_BYTES
-from fieldscore.core.loading.excel_values import unescaped
-from fieldscore.core.loading.sheets import BrokenCell, Formatted, LaidOut, Layout, Row, Sheet, Workbook, stored
+from fieldscore.core.inputs.sheets.excel_values import unescaped
+from fieldscore.core.inputs.sheets.workbook import BrokenCell, Formatted, LaidOut, Layout, Row, Sheet, Workbook, stored
 from fieldscore.readers.number_formats import is_percentage, shown
 from fieldscore.readers.source import Source
 

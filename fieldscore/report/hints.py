@@ -9,9 +9,6 @@ import numpy as np
 
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import counted, percent, show
-from fieldscore.core.cases.answers import Answer, AnswerReader
-from fieldscore.core.cases.coercion import Coercion
-from fieldscore.core.fields.containers import LineItemsField
 from fieldscore.core.judging.judge import judge_leaf
 from fieldscore.core.matching.rewriting import IGNORABLE
 from fieldscore.core.matching.rules import MIXED, PUBLISHED
@@ -27,13 +24,13 @@ _BETWEEN_DIGITS = re.compile(r"(?<=\d)[.,](?=\d)|(?<!\w)[-−(](?=\W?\d)")
 
 def fixed_by_coerce(result: Result, options: Options) -> int:
     """How many of a result's `invalid` answers `coerce` would make right, with line items paired as they are."""
-    table, coercion = table_of(result), Coercion(options, AnswerReader(parses_text=True))
+    table = table_of(result)
     evidence, fixed = table.evidence, 0
     for row in table.row[np.flatnonzero(table.has(INVALID))].tolist():
-        field, verdict = evidence.fields[row], evidence.verdicts[row]
-        if field.in_line_item and verdict.reason.endswith(LineItemsField.expected):
+        field, item = evidence.fields[row], evidence.item_of(row)
+        if not field.scalar or (item and item.answer_position is None):
             continue  # The row holds the answer to the whole list, not to this leaf.
-        answer = coercion.value(field, Answer(evidence.answers[row]))
+        answer = field.coerce(evidence.answers[row], options)
         rules = evidence.cases[evidence.case_of_row[row]].rules if table.rules is MIXED else table.rules
         fixed += judge_leaf(field, evidence.golds[row], answer, rules).outcome == CORRECT
     return fixed

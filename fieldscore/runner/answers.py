@@ -5,7 +5,6 @@ from typing import Any
 
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import Field
-from fieldscore.core.fields.shapes.reshaping import reshaped
 from fieldscore.runner.logprobs import Token, Tokens
 from fieldscore.runner.spans import Span, locate
 
@@ -33,7 +32,7 @@ def leaf_answers(record: RecordField, prediction: dict[str, Any]) -> Iterator[An
 
 def plain_answers(root: RecordField, given: dict[str, Any], *, stated: bool) -> dict[str, Any]:
     """With no probabilities, or with those that the model stated."""
-    return _Reader(None, stated).record(root, reshaped(root, given), None)
+    return _Reader(None, stated).record(root, given, None)
 
 
 def weighed_answers(root: RecordField, given: dict[str, Any], text: str, tokens: list[Token]) -> dict[str, Any] | None:
@@ -41,7 +40,7 @@ def weighed_answers(root: RecordField, given: dict[str, Any], text: str, tokens:
     if (span := locate(text, given)) is None:
         return None
     try:
-        return _Reader(Tokens(tokens, text, span), stated=False).record(root, reshaped(root, given), span)
+        return _Reader(Tokens(tokens, text, span), stated=False).record(root, given, span)
     except (ValueError, TypeError, LookupError, AttributeError):
         return None
 
@@ -52,16 +51,15 @@ class _Reader:
 
     def record(self, record: RecordField, given: dict[str, Any], span: Span | None, p_gone: float = 0.0) -> Any:
         """`p_gone` is the probability that a record around these fields was null instead."""
+        given = record.with_others(given)
         return given | {
             name: self._field(field, given.get(name), _member(span, name), p_gone)
             for name, field in record.fields.items()
         }
 
     def _field(self, field: Field, value: Any, span: Span | None, p_gone: float) -> Any:
-        own: dict[str, Any] = {}
-        has_value_leaf = field.own_record and "value" in field.own_record.fields
-        if isinstance(value, dict) and "value" in value and not has_value_leaf:
-            own, value, span = value, value["value"], _member(span, "value")
+        value, envelope = field.unwrap(value)
+        value, own, span = field.reshape(value), envelope or {}, _member(span, "value") if envelope else span
         is_null = value is None or value == []
         confidence = p_null = None
         if self.stated:
@@ -80,7 +78,7 @@ class _Reader:
         return answer(value, confidence, p_null)
 
     def _if_record(self, record: RecordField, value: Any, span: Span | None, p_gone: float) -> Any:
-        if isinstance(value, dict) and not (value and value.keys().isdisjoint(record.fields)):
+        if isinstance(value, dict) and not (value and record.with_others(value).keys().isdisjoint(record.fields)):
             return self.record(record, value, span, p_gone)
         return value
 

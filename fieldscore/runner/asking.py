@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.wording import counted
-from fieldscore.core.cases.case import Case
 from fieldscore.core.grounding.document import Document, UnreadableError
-from fieldscore.core.replies.reasons import CUT_SHORT
+from fieldscore.core.labels.case import Case
+from fieldscore.core.replies.reasons import cut_short
 from fieldscore.core.replies.reply_json import find_object
 from fieldscore.readers.originals import DocumentFile
 from fieldscore.runner.answers import plain_answers, weighed_answers
@@ -123,7 +123,7 @@ class Inquiry:
         reply = await self.server.ask(prompt, self.schema, seed, self.meter)
         given = reply.problem or find_object(reply.text, self.root.fields)
         # A gateway may pass its own error off as the model's reply. An answer is kept as the model wrote it.
-        shown = self.server.redact if isinstance(given, str) else str
+        shown = str if isinstance(given, dict) else self.server.redact
         self.replies.append(
             {
                 **where,
@@ -134,9 +134,9 @@ class Inquiry:
             }
         )
         if reply.filled_context:
-            raise ContextOverflowError(f"{CUT_SHORT} before it reached --max-tokens")
-        if isinstance(given, str):
-            return shown(given)
+            raise ContextOverflowError(cut_short(" before it reached --max-tokens").text)
+        if not isinstance(given, dict):
+            return shown(str(given))
         weighed = None
         if self.settings.confidence == LOGPROBS and reply.tokens:
             weighed = weighed_answers(self.root, given, reply.text, reply.tokens)

@@ -8,8 +8,8 @@ from typing import Any
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.values import to_json_type
 from fieldscore.core.base.wording import show
-from fieldscore.core.cases.case import Case
 from fieldscore.core.grounding.document import Document, UnreadableError
+from fieldscore.core.labels.case import Case
 from fieldscore.readers.originals import DocumentFile
 from fieldscore.runner.settings import IMAGES, SMALLEST_WINDOW, Settings
 from fieldscore.runner.windows import Window, halves, page_windows, windows

@@ -9,8 +9,7 @@ from typing import Any
 from fieldscore.core.base.errors import InputError, require, warn
 from fieldscore.core.base.gc_tuning import collecting_rarely
 from fieldscore.core.base.wording import counted, show
-from fieldscore.core.cases.case import Case
-from fieldscore.core.replies.reasons import CUT_SHORT
+from fieldscore.core.labels.case import Case
 from fieldscore.runner.answers import leaf_answers
 from fieldscore.runner.asking import Inquiry, prompt_digest, together
 from fieldscore.runner.journal import Journal, locked
@@ -59,6 +58,7 @@ class _Run:
         self.done: set[str] = set()
         self.errors: Counter[str] = Counter()
         self.lacking: Counter[str] = Counter()
+        self.cut_short: set[str] = set()  # The errors of cases whose reply ran out of tokens.
         self.windowed = self.failures_in_a_row = 0
         for record in journal.earlier():
             try:
@@ -74,6 +74,8 @@ class _Run:
         self.lacking["cost"] += cost is not None and record.get("cost") != cost and bool(cost or record["replies"])
         if record["prediction"] is None:
             self.errors[record["error"]] += 1
+            if any(reply["finish_reason"] == "length" for reply in record["replies"]):
+                self.cut_short.add(record["error"])
             return
         self.windowed += len({tuple(reply["window"]) for reply in record["replies"]}) > 1
         answers = list(leaf_answers(self.cases[record["id"]].schema.root, record["prediction"]))
@@ -114,7 +116,7 @@ class _Run:
     def warn_of_gaps(self) -> None:
         if self.errors:
             reason, count = self.errors.most_common(1)[0]
-            remedy = "Raise --max-tokens and run" if reason.startswith(CUT_SHORT) else "Run"
+            remedy = "Raise --max-tokens and run" if reason in self.cut_short else "Run"
             warn(
                 f"{self.errors.total():,} of {counted(len(self.cases), 'case')} failed and will score 0. "
                 f"For {count:,}: {reason}. {remedy} again to retry them."

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from fieldscore import families
 from fieldscore.core.base.errors import warn
 from fieldscore.core.base.wording import show
-from fieldscore.core.cases.case import read_cases
+from fieldscore.core.labels.case import read_cases
 from fieldscore.report.html.case_view import case_view
 from fieldscore.report.html.page import asset
 from fieldscore.space.catalog import GENERATED, Cases, Catalog

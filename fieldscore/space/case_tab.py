@@ -38,7 +38,7 @@ def judge(document: str, schema: str, gold: str, prediction: str, rules: str, co
         result = api.score(predictions, cases, fields, rules or None, coerce=coerce)
         if (result["failed"] or result["miss"]) and (slip := json_slip(prediction, "Prediction")):
             warn(slip)
-        elif result["failed"] and not result.warnings and isinstance(reason := find_object(prediction), str):
+        elif result["failed"] and not result.warnings and not isinstance(reason := find_object(prediction), dict):
             warn(f"Prediction: {reason}.")
         verdicts = verdicts_view(result)
     notices.reword("Gold")

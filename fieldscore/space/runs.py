@@ -15,8 +15,8 @@ from fieldscore.core.base.located import Located, located
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import counted
-from fieldscore.core.cases.case import limit_cases, read_cases
 from fieldscore.core.fields.field import Field
+from fieldscore.core.labels.case import limit_cases, read_cases
 from fieldscore.core.replies.reply_json import find_object
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.core.stats.acceptance import check_max_error
@@ -84,7 +84,7 @@ def _reply(upload: Upload, cases: Any, schema: Any, options: Options) -> Located
         ids = [case.id for case in api.read_references(cases, schema, options)]
     if unheard.error:
         raise InputError(unheard.error)
-    if isinstance(find_object(text), str) and (slip := json_slip(text, upload.name)):
+    if not isinstance(find_object(text), dict) and (slip := json_slip(text, upload.name)):
         warn(slip)
     if len(ids) == 1:
         return Located(upload.name, [(upload.name, text)])

@@ -3,7 +3,7 @@
 import pytest
 
 from fieldscore import InputError, InputWarning, families
-from fieldscore.core.fields.opaque_names import opaque_name
+from fieldscore.core.fields.aliases import opaque_name
 from fieldscore.families._family import as_written, gold
 from fieldscore.families.sroie import _date
 from tests.families.made_up import write_terms

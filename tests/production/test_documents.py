@@ -5,7 +5,7 @@ import random
 
 import openpyxl
 
-from fieldscore.production.review_sheet import RIGHT
+from fieldscore.production.review.sheet import RIGHT
 
 
 def test_files_give_the_same_policy_routing_and_gold_as_states(cli, jsonl, tmp_path):
@@ -27,7 +27,7 @@ def test_files_give_the_same_policy_routing_and_gold_as_states(cli, jsonl, tmp_p
         book.active.cell(2, [str(title).lower() for title in rows[0]].index("verdict") + 1, RIGHT)
         book.save(sheet)
         cli("audit", given, routed, sheet, "--policy", policy, "--gold", gold, *more)
-        assert "This gold is an audit's" in cli("score", gold, run).err
+        assert "No score can be estimated" in cli("score", gold, run).err
         return routed.read_text(), rows, gold.read_text()
 
     from_files = outputs("a", cases, "--documents", tmp_path / "files")

@@ -197,15 +197,15 @@ _RECORDS = st.recursive(
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(answer=_RECORDS, golds=st.tuples(_RECORDS, _RECORDS), coerce=st.booleans())
 def test_gold_never_changes_how_an_answer_is_read_or_what_its_signals_are(answer, golds, coerce):
+    from fieldscore.core.answers.reader import AnswerReader
     from fieldscore.core.base.options import Options
-    from fieldscore.core.cases.answering import RunReader
-    from fieldscore.core.loading.runs import open_run
+    from fieldscore.core.inputs.runs import open_run
     from fieldscore.production.signals import with_signals
 
     def read(gold, needs_gold=True):
         options, cases = Options(coerce=coerce), [{"state": "12.50, see note", "gold": gold}]
         [(case, prediction)] = open_run([answer], cases, fieldscore.Schema(SHAPES), options, needs_gold=needs_gold)
-        found = with_signals(case, RunReader(options).answers(case, prediction))
+        found = with_signals(case, AnswerReader(options).read(case.schema, prediction))
         return [(each.field.definition(), each.answer, each.signals) for each in found]
 
     assert read(golds[0]) == read(golds[1]) == read({}, needs_gold=False)

@@ -9,9 +9,9 @@ import pytest
 
 import fieldscore
 from fieldscore import InputError, Schema
-from fieldscore.production import review_sheet
 from fieldscore.production.policy import Policy
 from fieldscore.production.promise import estimate_error
+from fieldscore.production.review import sheet as review_sheet
 
 FIELDS = {"name": "text", "total": "number", "due": "date"}
 LINES = {"type": "list", "item_type": "record", "fields": {"sku": "text", "qty": "number"}}
@@ -62,10 +62,6 @@ class Batch:
 
 def lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
-def unweighted(path):
-    return [case | {"checked": None} for case in lines(path)]
 
 
 RIGHT = {"verdict": "right"}
@@ -133,7 +129,7 @@ def test_blank_rows_are_unchecked_and_weigh_nothing(tmp_path):
 
     assert batch.audit(fill).interval[1] > 1 / 3
     assert lines(batch.gold)[0]["checked"] == {"name": 1, "total": 0.1, "due": 1}
-    assert fieldscore.score(batch.predictions, unweighted(batch.gold))["fields"] == 210
+    assert fieldscore.score(batch.predictions, batch.gold)["fields"] == 210
 
 
 def test_whole_documents_are_sampled(tmp_path):
@@ -184,8 +180,8 @@ def test_partly_checked_line_items_score_where_they_stood(tmp_path):
     typed = {"lines[2].qty": {"correction": "2"}, "lines[3].sku": RIGHT}
     batch.audit(lambda row: typed.get(row["field"]))
     assert set(lines(batch.gold)[0]["checked"]) == set(typed)
-    for run, exact in ((batch.predictions, 0.5), (batch.out, 0.5), (batch.corrected, 1)):
-        result = fieldscore.score(run, unweighted(batch.gold))
+    for run, exact in ((batch.predictions, 0.6), (batch.out, 0.6), (batch.corrected, 1)):
+        result = fieldscore.score(run, batch.gold)
         assert (result["fields"], result["exact"]) == (2, exact)
 
 
@@ -208,12 +204,12 @@ def test_every_shape_comes_through(tmp_path, field, value):
     batch = Batch(tmp_path, [answer], fields)
     assert fieldscore.score(batch.out, [answer | {"id": "000"}], fields)["exact"] == 1
     batch.audit(lambda row: RIGHT)
-    assert [fieldscore.score(run, unweighted(batch.gold))["exact"] for run in (batch.predictions, batch.corrected)] == [
+    assert [fieldscore.score(run, batch.gold)["exact"] for run in (batch.predictions, batch.corrected)] == [
         1,
         1,
     ]
     batch.audit(lambda row: RIGHT if row["field"] == "g" else None)
-    assert fieldscore.score(batch.predictions, unweighted(batch.gold))["fields"] == 1
+    assert fieldscore.score(batch.predictions, batch.gold)["fields"] == 1
 
 
 def test_the_command_exits_with_1_when_the_promise_is_broken(tmp_path, cli, jsonl):
@@ -239,8 +235,8 @@ def test_the_interval_covers_errors_that_cluster_by_document():
 
 def test_gold_joins_a_batch_of_which_some_documents_were_never_checked(tmp_path):
     batch = Batch(tmp_path, [{"fees": {"a": 1, "b": 2, "c": 3}}] * 2, {"fees": "map[number]"})
-    batch.audit(lambda row: {"correction": "5"} if (row["document"], row["description"]) == ("001", "b") else None)
-    before, after = (fieldscore.score(run, unweighted(batch.gold)) for run in (batch.predictions, batch.corrected))
+    batch.audit(lambda row: {"correction": "5"} if (row["document"], row["field"]) == ("001", 'fees["b"]') else None)
+    before, after = (fieldscore.score(run, batch.gold) for run in (batch.predictions, batch.corrected))
     assert (before["fields"], before["exact"], after["fields"], after["exact"]) == (1, 0, 1, 1)
 
 
@@ -264,7 +260,7 @@ def test_line_items_that_were_left_out_break_the_promise(tmp_path, unit, sample,
     found = batch.audit(lambda row: {"correction": 3} if row["field"] == COUNT else RIGHT)
     assert (found.status, found.error, found.corrected) == ("broken", pytest.approx(error), 0)
     assert found.left_out == found.counted > 0
-    assert fieldscore.score(batch.corrected, unweighted(batch.gold))["exact"] == 1
+    assert fieldscore.score(batch.corrected, batch.gold)["miss"] == pytest.approx(1 / 3)
 
 
 @pytest.mark.parametrize("unit", ["field", "document"])

@@ -11,7 +11,7 @@ from fieldscore import InputError
 from fieldscore.api import read_references
 from fieldscore.core.base.errors import InputWarning
 from fieldscore.core.base.options import Options
-from fieldscore.core.loading.runs import open_run
+from fieldscore.core.inputs.runs import open_run
 
 pytestmark = pytest.mark.filterwarnings("ignore::fieldscore.core.base.errors.InputWarning")
 SCHEMA = {"total": "number"}

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fieldscore.core.base.wording import percent
-from fieldscore.core.cases.case import read_cases
+from fieldscore.core.labels.case import read_cases
 from fieldscore.core.measures.measure import MEASURES
 from fieldscore.report.html.case_view import case_view
 from fieldscore.report.html.passages import difference

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from fieldscore.core.cases.case import limit_cases
+from fieldscore.core.labels.case import limit_cases
 from fieldscore.families import NAMES, load_cases
 
 

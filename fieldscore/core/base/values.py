@@ -172,18 +172,6 @@ def spelling(name: str) -> str:
     return _SPACING.sub("", unicodedata.normalize("NFKD", name).casefold()) or name
 
 
-def with_keys_as(names: Mapping[str, str], value: Any, depth: int = 0) -> Any:
-    """The value with its keys, at any depth, spelt as `names` says."""
-    if depth > MAX_NESTING:
-        return value
-    if type(value) is dict:
-        return {
-            key if names.get(key, key) in value else names[key]: with_keys_as(names, member, depth + 1)
-            for key, member in value.items()
-        }
-    return [with_keys_as(names, item, depth + 1) for item in value] if type(value) is list else value
-
-
 def cell_text(value: Any) -> Any:
     """A number or date as the text that it was typed as. Anything else is left as it is."""
     if isinstance(value, bool):

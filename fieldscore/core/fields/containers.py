@@ -1,6 +1,7 @@
 """Fields that hold other fields: lists, records and lists of records."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
@@ -13,7 +14,8 @@ from ..base.wording import show
 from ..matching.assignment import match_in_order
 from ..matching.rules import Rules
 from ..matching.verdicts import EQUAL, Verdict, items_differ, malformed, out_of_order
-from .envelopes import is_envelope
+from .aliases import Aliases
+from .envelopes import scores_beside, unwrap
 from .field import KEYWORD, Field, Scalar, Use
 
 OTHER_KEYS = "*"  # The name of a map that takes the keys which its record does not name.
@@ -52,9 +54,7 @@ class ListField(_Sequence):
             return None
         if self._plain_types.issuperset(map(type, value)):
             return value.copy()
-        items = [
-            self.item.read(to_json_type(item["value"]) if is_envelope(item) else item) for item in to_json_types(value)
-        ]
+        items = [self.item.read(unwrap(item)[0]) for item in value]
         return None if None in items else items
 
     def unreadable(self, value: Any) -> InputError:
@@ -117,21 +117,48 @@ class RecordField(Field):
         self.others = others if others and others.type == "map" else None
         self.about: frozenset[str] = frozenset()  # Keys that the schema asks for, but that are about the answers.
         self.remarks: frozenset[str] = frozenset()  # Its fields that are scored only where the gold has their key.
+        self.other_names: Mapping[str, str] = {}  # A pydantic model's aliases, with the names that they stand for.
+        self.prefix = path  # What its leaves' paths start with, and their addresses leave out.
         self.position = {leaf.path: at for at, leaf in enumerate(self.leaves)}
         self.by_path = sorted(range(len(self.leaves)), key=lambda at: self.leaves[at].path)
         self.in_path_order: Callable[[list[Any]], Any] = itemgetter(*self.by_path) if self.leaves else tuple
         self.list_positions = [at for at, leaf in enumerate(self.leaves) if leaf.item]
         self.has_line_items = any(leaf.record for leaf in self.leaves)
         self.is_flat = not any(field.record for field in self.fields.values())
-        # Looked up once, for the loop that visits every gold. A field that holds records has no `read`.
-        self.members = [
-            (name, field.plain_type, None if field.record else field.read) for name, field in self.fields.items()
-        ]
+        # Looked up once, for the loop that visits every gold.
+        self.members = [(name, field, field.plain_type) for name, field in self.fields.items()]
 
     def _leaves(self) -> Iterator[Field]:
         """Nested records flattened. A list of records stays one entry, because its length varies."""
         for field in self.fields.values():
             yield from field.leaves if isinstance(field, RecordField) else [field]
+
+    @cached_property
+    def aliases(self) -> Aliases:
+        sources = {name: field.options["from"] for name, field in self.fields.items() if "from" in field.options}
+        return Aliases(self.fields, self.other_names, sources)
+
+    @cached_property
+    def weightless(self) -> list[int]:
+        """The positions of the leaves that are not scored."""
+        return [at for at, leaf in enumerate(self.leaves) if not leaf.weight]
+
+    def unwrap(self, entry: Any) -> tuple[Any, dict[Any, Any] | None]:
+        if "value" in self.fields:
+            return to_json_type(entry), None
+        return unwrap_members(entry) if self.others else unwrap(entry)
+
+    def with_others(self, given: dict[Any, Any]) -> dict[Any, Any]:
+        """The members, with those that the record does not name as entries of its map, if it has one for them."""
+        if not self.others or OTHER_KEYS in given:
+            return given
+        known = self.names | self.about | scores_beside(given, self.fields, {})[1]
+        others = [{"key": str(key), "value": each} for key, each in given.items() if key not in known]
+        return {key: each for key, each in given.items() if key in known} | {OTHER_KEYS: others}
+
+    def suffix_of(self, leaf: Field) -> str:
+        """What a leaf adds to the address of this record, if that is a whole case or a line item."""
+        return leaf.path[len(self.prefix) :]
 
     def every_field(self) -> Iterator[tuple[str, Field]]:
         """Each field inside it, at any depth, with its name."""
@@ -168,6 +195,13 @@ class LineItemsField(_Sequence):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"item_type": "record", "fields": self.item.to_dict()["fields"]}
+
+
+def unwrap_members(entry: Any) -> tuple[Any, dict[Any, Any] | None]:
+    """As `unwrap`, for an object whose keys the user chooses. Only `route` puts a single value in its envelope."""
+    value, envelope = unwrap(entry, among_users_keys=True)
+    is_object = envelope is not None and not isinstance(value, dict | list | None) and "accept" not in envelope
+    return (envelope, None) if is_object else (value, envelope)
 
 
 def with_own_options(field: Field, use: Use, schema: dict[str, Any]) -> dict[str, Any]:

@@ -4,14 +4,26 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from ..base.values import to_json_type
+
 SCORES = ("confidence", "p_null")
 _EVIDENCE = ("reasoning", "reason", "rationale", "explanation", "evidence", "quote", "citation", "source", "page")
 ABOUT_AN_ANSWER = frozenset({*SCORES, *_EVIDENCE})
+_ONLY_IN_ENVELOPES = frozenset({"value", "source", "alternatives", *SCORES})
 _SIBLING = re.compile(r"(.+?)[_. ]?(?:(confidence)(?:_?score)?|(p_null))", re.IGNORECASE)
 
 
-def is_envelope(entry: Any) -> bool:
-    return type(entry) is dict and "value" in entry
+def unwrap(entry: Any, *, among_users_keys: bool = False) -> tuple[Any, dict[Any, Any] | None]:
+    """The value in `{"value": …}`, with that envelope. Anything else comes back as it is, with None.
+
+    Among keys that the user chooses, `value` may be one, so it takes a score or only an envelope's keys beside it.
+    """
+    entry = to_json_type(entry)
+    if type(entry) is not dict or "value" not in entry:
+        return entry, None
+    if among_users_keys and not _ONLY_IN_ENVELOPES.issuperset(entry) and entry.keys().isdisjoint(SCORES):
+        return entry, None
+    return to_json_type(entry["value"]), entry
 
 
 def score_of_sibling(key: Any, fields: Collection[str]) -> tuple[str, str] | None:
@@ -37,21 +49,24 @@ def possible_remarks(numbers: Collection[str], names: Collection[str]) -> set[st
     return set(names) & ABOUT_AN_ANSWER if "value" in names and "confidence" in numbers else set()
 
 
-def scores_beside(given: Mapping[Any, Any], fields: Collection[str]) -> tuple[dict[str, dict[str, Any]], set[Any]]:
+def scores_beside(
+    given: Mapping[Any, Any], fields: Collection[str], taken: Mapping[str, Any]
+) -> tuple[dict[str, dict[str, Any]], set[Any]]:
     """Each field's scores that stand outside its answer, and the keys that hold them.
 
-    They are under `total_confidence`, or under `confidence`, for all fields or by field.
+    They are under `total_confidence`, or under `confidence`, for all fields or by field. `taken` has the key that
+    answered each field with `from`.
     """
     scores: dict[str, dict[str, Any]] = {}
-    keys = set()
+    keys, names = set(), {name: name for name in fields} | {key: name for name, key in taken.items()}
     for key, said in given.items():
         if key in fields:
             continue
         if key in SCORES:
             for name in fields:
                 scores.setdefault(name, {}).setdefault(key, said.get(name) if isinstance(said, dict) else said)
-        elif sibling := score_of_sibling(key, fields):
-            scores.setdefault(sibling[0], {})[sibling[1]] = said
+        elif sibling := score_of_sibling(key, names):
+            scores.setdefault(names[sibling[0]], {})[sibling[1]] = said
         else:
             continue
         keys.add(key)

@@ -13,6 +13,7 @@ from ..matching.matcher import KeyMatcher, Matcher
 from ..matching.rules import STRICT, Rules
 from ..matching.similarity import Compared
 from ..matching.verdicts import Verdict, malformed
+from .envelopes import unwrap
 from .mentions.searchable import Searchable, Span
 from .tuning.checking import MATCHING_OPTIONS, OF_ANY_FIELD, OF_VALUES, checked, threshold_problem
 
@@ -46,6 +47,7 @@ class Field:
     record: "RecordField | None" = None  # The named fields that it holds, once or in each item. A leaf has none.
     scalar: "Scalar | None" = None  # For a leaf: itself, or what it is a list of.
     weight: float = 1.0  # How much a leaf counts. At 0 it is not scored.
+    is_key: bool = False  # Whether it is the key of a map's entry, which pairs entries and is not scored.
     is_remark: bool = False  # Whether it is one of its record's `remarks`.
     is_ordered: bool = False  # For a list: whether its items must come in the gold's order.
 
@@ -112,6 +114,18 @@ class Field:
         """The error for gold that nothing could match."""
         return self.error(f"has type {self.type}, but its gold is {show(value)}. Write it as {self.expected}.")
 
+    def unwrap(self, entry: Any) -> tuple[Any, dict[Any, Any] | None]:
+        """This field's gold or answer without its `{"value": …}` envelope, and the envelope if there was one."""
+        return unwrap(entry)
+
+    def reshape(self, value: Any) -> Any:
+        """A map, tuple, list of lists or free-form value as the records that it is scored as, if it fits."""
+        return value
+
+    def suffixes(self, keys: list[Any]) -> list[str | None]:
+        """For a map, what the entry with each key adds to its address."""
+        raise NotImplementedError
+
     def read(self, value: Any) -> Any:
         """A leaf's value in one canonical JSON form, or None if it is of the wrong type or format."""
         raise NotImplementedError
@@ -123,6 +137,14 @@ class Field:
     def coerce(self, answer: Any, options: Options) -> Any:
         """A leaf's answer as its writer meant it. What cannot be read is left as it was, to be judged `invalid`."""
         raise NotImplementedError
+
+    def as_gold(self, answer: Any, rules: Rules) -> Any:
+        """A right answer as gold must spell it, where only the rules or options read it, as with a choice's alias."""
+        if self.item and self.scalar and isinstance(answer, list):
+            return [self.scalar.as_gold(item, rules) for item in answer]
+        if self.scalar is not self or answer is None or self.read(answer) is not None:
+            return answer
+        return self.scalar.read_answer(answer, rules) or answer
 
     def in_order(self, values: Iterable[Any]) -> list[Any]:
         """A leaf's values, or a list's items, in one fixed order."""

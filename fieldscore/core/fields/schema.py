@@ -3,8 +3,7 @@
 import copy
 import hashlib
 import re
-import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,16 +12,14 @@ from ..base.limits import MAX_SCHEMA_DEPTH, MAX_SCHEMA_FIELDS
 from ..base.located import as_object
 from ..base.values import canonical_bytes, to_json_type
 from ..base.wording import show, suggest
+from .aliases import Aliases
 from .containers import LineItemsField, ListField, RecordField
 from .envelopes import keys_about_answers, possible_remarks
 from .field import SCALARS, Field, Scalar, Use
 from .json_schema.finding import find_json_schema
 from .json_schema.importing import from_json_schema
-from .names import AnswerKeys
-from .opaque_names import OpaqueFields, are_opaque
 from .pydantic_models import other_names, pydantic_schema
-from .shapes.kinds import AnyField, MapField, NestedListField, TupleField
-from .shapes.reshaping import has_shapes
+from .shapes import AnyField, MapField, NestedListField, TupleField
 from .tuning.checking import MATCHING_OPTIONS, OF_ANY_FIELD
 
 _KEYS = ("type", "description", "options", "item_type", "fields", "items")
@@ -45,9 +42,9 @@ class Schema:
         declared = as_object(pydantic_schema(fields) if hasattr(fields, "model_json_schema") else fields, '"fields"')
         if foreign := find_json_schema(declared):
             declared = from_json_schema(foreign)
+        self.other_names = other_names(fields) if isinstance(fields, type) else {}
         self._compile(declared)
         self.is_in_our_form = not foreign
-        self.aliases = other_names(fields) if isinstance(fields, type) else {}
         # Arrow gives every row the keys of all rows, with null for those that it lacks.
         self.padding = declared.keys() - self.fields.keys() - self.root.about
 
@@ -55,18 +52,23 @@ class Schema:
         vars(self).pop("digest", None)  # A copy brings its original's.
         compiler = _Compiler()
         self.root = compiler.record("", "", declared, 0)
-        self.has_shapes = has_shapes(self.root)
-        self.has_opaque_names = are_opaque(self.root.fields)
-        self.fields = OpaqueFields(self.root.fields) if self.has_opaque_names else self.root.fields
-        self.answer_keys: Collection[str] = AnswerKeys(self.fields)  # Those that a prediction may have at its top.
+        self.fields = self.root.fields
         self.has_matching_options = compiler.has_matching_options
-        self.has_weightless = self.has_from = False
         if self.has_matching_options:
             self.root.settle_options(1.0)
-            self.has_weightless = any(not field.weight for _, field in self.root.every_field())
-            self.has_from = any("from" in field.options for _, field in self.root.every_field())
-            if others := [field.options["from"] for field in self.fields.values() if "from" in field.options]:
-                self.answer_keys = AnswerKeys({*self.fields, *others})
+        self.take_other_names(self.other_names)
+
+    def take_other_names(self, names: dict[str, str]) -> None:
+        """Let a pydantic model's aliases stand for its fields, at any depth. Call it before the schema is used."""
+        self.other_names = self.root.other_names = names
+        for _, field in self.root.every_field() if names else ():
+            if field.record:
+                field.record.other_names = names
+
+    @property
+    def answer_keys(self) -> Aliases:
+        """The keys that a prediction may have at its top."""
+        return self.root.aliases
 
     def redeclared(self, declared: dict[str, Any]) -> "Schema":
         """A copy with the same fields in another long form, as when they are given other options."""
@@ -89,15 +91,6 @@ class Schema:
     def to_json_schema(self) -> dict[str, Any]:
         """As `json_schema`, with each field's options under `x-fieldscore`, so that it compiles to the same fields."""
         return self.root.schema_for(Use.SAVING)
-
-    @cached_property
-    def accented_names(self) -> dict[str, str]:
-        """The names that Unicode can spell in two ways, under both, and a pydantic model's under their aliases."""
-        names = dict(self.aliases)
-        for name, _ in self.root.every_field():
-            if len(spellings := {unicodedata.normalize(form, name) for form in ("NFC", "NFD")}) > 1:
-                names |= dict.fromkeys(spellings, name)
-        return names
 
     @cached_property
     def digest(self) -> bytes:

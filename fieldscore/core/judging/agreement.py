@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..answers.table import Items
 from ..base.errors import warn
 from ..base.limits import MAX_LINE_ITEMS
 from ..base.wording import show
-from ..cases.answers import Items
-from ..cases.gold import accepted
 from ..fields.containers import RecordField
 from ..fields.field import UNLABELLED, Field, Scalar
+from ..labels.gold import accepted
 from ..matching.rules import Rules
 from ..matching.verdicts import CORRECT
-from .assignment import best_in_blocks, count_hard_blocks
+from .best_pairs import best_in_blocks, count_hard_blocks
 from .classes import NULL, Classes, Malformed, columns_of, items_of, leaf_classes, read_all
 from .judge import judge_leaf
 

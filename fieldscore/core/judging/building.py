@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ..answers.table import Answers
 from ..base.errors import warn
+from ..base.failures import Failure
 from ..base.values import to_json_type
 from ..base.wording import counted, show
-from ..cases.answers import Answers
-from ..cases.case import Case
 from ..fields.field import Field
+from ..labels.case import Case
 from ..matching.rules import MIXED, STRICT, Rules
 from ..matching.verdicts import UNSCORED, Verdict
 from .categorical import Categorical
@@ -20,6 +21,7 @@ from .evidence import Evidence, Floats, Mask
 from .places import find_places
 from .rows import Item, Rows
 from .table import Table
+from .weighting import Weights
 
 _BLOCK_ROWS = 4096  # Judged together, while their values are in the processor's cache.
 
@@ -39,18 +41,23 @@ class TableBuilder:
         self._verdicts: list[Verdict] = []
         self._items: list[Item] = []
         self._details: dict[int, dict[Any, Any]] = {}
+        self._weights: Weights | None = None
         self._confidences, self._p_nulls = _Scores(), _Scores()
 
-    def add(self, case: Case, answers: Answers | str, details: dict[str, Any] | None = None) -> None:
+    def add(self, case: Case, answers: Answers | Failure, details: dict[str, Any] | None = None) -> None:
         """A case with its answers, or with the reason why it failed. `details` came with its prediction."""
         rules = self._rules or case.rules
         if len(self._block.fields) >= _BLOCK_ROWS or rules is not self._block.rules:
             self._close_block()
             self._block = Rows(rules)
-        if isinstance(answers, str):
+        first_row, first_item = len(self._block.fields), len(self._block.items)
+        if isinstance(answers, Failure):
             self._block.add_failed(case.schema.root, case.gold, answers)
         else:
             self._block.add(case.schema.root, case.gold, answers)
+        if case.sampling:
+            self._weights = self._weights or Weights()
+            self._weights.add(self._block, case, answers, first_row, first_item, len(self._fields))
         self._cases.append(case)
         self._case_details.append(details)
         self._ends.append(len(self._fields) + len(self._block.fields))
@@ -96,6 +103,9 @@ class TableBuilder:
             evidence.places = find_places(evidence)
         outcome = verdicts.column([verdict.outcome for verdict in verdicts.values], np.uint8)
         scored = outcome != UNSCORED
+        if self._weights:
+            stated = self._confidences.column("confidence", np.ones_like(scored), rules, is_chance=True)
+            evidence.sample = self._weights.sample(self._answers, stated)
         return Table(
             evidence,
             row=np.arange(len(case)),

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from itertools import chain
 from typing import Any
 
+from ..answers.table import Items
 from ..base.limits import MAX_LIST_ITEMS
 from ..base.values import to_json_types
-from ..cases.answers import Items
 from ..fields.containers import RecordField
 from ..fields.field import UNLABELLED, Field, Scalar
 from ..matching.matcher import Matcher

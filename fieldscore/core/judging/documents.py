@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from ..base.values import tidy_label, to_json_type
-from ..cases.case import Case
-from ..cases.fingerprint import case_digest
 from ..grounding.document import Document, Paged
+from ..labels.case import Case
+from ..labels.fingerprint import case_digest
 from .categorical import Categorical
 
 _SHORTEST_DOCUMENT = 200  # Characters. A shorter state may be a placeholder, so its copies must share their gold too.

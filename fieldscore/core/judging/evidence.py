@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base.address import Address
 from ..base.errors import InputError
 from ..base.memory import Remembers
 from ..base.values import tidy_label, to_json_type
 from ..base.wording import show, suggest
-from ..cases.case import Case
-from ..cases.fingerprint import case_digest
 from ..fields.field import Field
+from ..labels.case import Case
+from ..labels.fingerprint import case_digest
 from ..matching.rules import Rules
 from ..matching.verdicts import FAILED, NOT_LABELLED, OUTCOMES, Verdict
 from .categorical import Categorical
 from .documents import documents_of
-from .rows import Item
+from .rows import Item, address_of
+from .weighting import Sample
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
@@ -61,6 +63,7 @@ class Evidence(Remembers):
     items: list[Item]
     cluster: str | None = None  # The tag whose cases are one document.
     places: list[Places | None] | None = None  # For each row, if the answers were looked for.
+    sample: Sample | None = None  # If only a sample of the answers is labelled.
 
     def __post_init__(self) -> None:
         self._columns: dict[str, tuple[Codes, list[str]]] = {}
@@ -85,6 +88,12 @@ class Evidence(Remembers):
         for at, item in enumerate(self.items):
             codes[item.start : item.end] = at
         return codes
+
+    def item_of(self, row: int) -> Item | None:
+        return self.items[at] if self.items and (at := self.item_of_row[row]) >= 0 else None
+
+    def address(self, row: int) -> Address:
+        return address_of(self.field_of_row[row], self.item_of(row))
 
     def row_item(self, row: int) -> Item | None:
         return self.whole_rows[row] if self.whole_rows.codes[row] >= 0 else None
@@ -144,11 +153,11 @@ class Evidence(Remembers):
     @property
     def own_columns(self) -> tuple[str, ...]:
         """The verdicts' columns before the tags."""
-        return ROW_KEYS if self.places is None else (*ROW_KEYS, "place")
+        return (*ROW_KEYS, "address", *([] if self.places is None else ["place"]))
 
     @property
     def tag_columns(self) -> dict[str, Any]:
-        """As `tags`, for the verdicts. A tag called `place` gives way there, but keeps its name in slices."""
+        """As `tags`, for the verdicts. A tag called `address` or `place` gives way there, but not in slices."""
         return {f"tag_{name}" if name in self.own_columns else name: key for name, key in self.tags.items()}
 
     def digest_by_id(self) -> dict[str, bytes]:

@@ -4,15 +4,15 @@ from collections import defaultdict
 from functools import partial
 from typing import Any, NamedTuple
 
+from ..answers.table import Answers, Items
 from ..base.values import canonical_bytes, to_json_type
-from ..cases.answers import Answers, Items
-from ..cases.fingerprint import gold_content
-from ..cases.gold import GoldLeaves, accepted
 from ..fields.containers import RecordField
 from ..fields.field import Field
+from ..labels.fingerprint import gold_content
+from ..labels.gold import GoldLeaves, accepted
 from ..matching.rules import Rules
 from .agreement import agreement
-from .assignment import best_pairs
+from .best_pairs import best_pairs
 from .classes import item_classes
 
 
@@ -35,19 +35,16 @@ def paired_items(field: Field, golds: list[GoldLeaves], items: list[Answers], ru
     assert record
     if record.is_keyed:
         return _paired_by_key(record, golds, items, rules)
-    if golds and golds[0].is_pinned:
-        return _paired_by_position(record, golds, items, rules)
+    if golds and golds[0].pairs_by_position:
+        left = {item.position: item for item in items}
+        return [Pair(gold, left.pop(gold.position, None)) for gold in golds] + [
+            Pair(None, each) for each in left.values()
+        ]
+    if golds and golds[0].stand_in:
+        own = {gold.position: gold for gold in golds}
+        pairs = _paired(record, [gold.stand_in or gold for gold in golds], items, rules, field.is_ordered)
+        return [Pair(pair.gold and own[pair.gold.position], pair.answer) for pair in pairs]
     return _paired(record, golds, items, rules, field.is_ordered)
-
-
-def _paired_by_position(record: RecordField, golds: list[GoldLeaves], items: list[Answers], rules: Rules) -> list[Pair]:
-    """An audit's gold says which predicted item each of its own is about."""
-    left, pairs = {item.position: item for item in items}, []
-    for gold in golds:
-        item = left.pop(gold.position, None)
-        is_whole = item is not None and bool(agreement(record, [gold], [item], rules).is_whole[0, 0])
-        pairs.append(Pair(gold, item, is_whole, is_whole))
-    return pairs + [Pair(None, item) for item in left.values()]
 
 
 def _paired_by_key(record: RecordField, golds: list[GoldLeaves], items: list[Answers], rules: Rules) -> list[Pair]:
@@ -70,7 +67,7 @@ def _paired(
 ) -> list[Pair]:
     pairs: list[Pair] = []
     if not is_ordered:
-        if len(golds) > 1 < len(items) and not rules.ranks_ties_in_order:
+        if len(golds) > 1 < len(items) and not rules.keeps_pairing_order:
             pairs, golds, items = _set_aside_equal(record, golds, items, rules)
         # Sorted by content, so that whichever way a tie in the pairing falls, position has no part in it.
         golds, items = _by_content(record, golds, items)
@@ -85,7 +82,7 @@ def _paired(
     for row, gold in enumerate(golds):
         column = partner.get(row)
         pairs.append(Pair(gold, None if column is None else items[column], row in whole, column in whole_answers))
-    if not rules.ranks_ties_in_order:
+    if not rules.keeps_pairing_order:
         pairs.sort(key=lambda pair: (pair.gold and pair.gold.position) or 0)
     # A gold item with no labelled value pairs with nothing, yet one predicted item may well be that item.
     unlabelled = sum(not any(map(accepted, gold.values)) for gold in golds)

@@ -3,19 +3,21 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..cases.answers import NO_ANSWER_GIVEN, Answer, Answers, Items
-from ..cases.gold import NO_SOURCE, GoldLeaves
+from ..answers.table import NO_ANSWER_GIVEN, Answer, Answers, Items
+from ..base.address import ROOT, Address
+from ..base.failures import Failure
 from ..fields.containers import OTHER_KEYS, RecordField
 from ..fields.field import UNLABELLED, Field
+from ..labels.gold import NO_SOURCE, GoldLeaves
 from ..matching.rules import Rules
 from ..matching.verdicts import (
-    FAILED,
     GOLD_ONLY,
     ITEM_INVENTED,
     ITEM_MISSED,
     NOT_LABELLED,
     UNSCORED,
     Verdict,
+    failed,
     malformed,
 )
 from .judge import judge_leaf, judge_leaves
@@ -27,13 +29,30 @@ class Item:
     """A line item: where it stands in the gold's list and in the answer's. It is in one of them, or in both."""
 
     field: Field  # The list.
-    gold_position: int | None
+    gold: GoldLeaves | None
     answer_position: int | None
     parent: "Item | None"  # The item that holds the list, if one does.
     start: int  # Its rows, nested items' included, are those from `start` up to `end`.
     end: int = 0
     is_gold_whole: bool = False  # As in `Pair`.
     is_answer_whole: bool = False
+    key: Any = None  # These two are for an entry of a map.
+    suffix: str | None = None
+
+    @property
+    def gold_position(self) -> int | None:
+        return None if self.gold is None else self.gold.position
+
+    @property
+    def address(self) -> Address:
+        """By the gold's position, or by the answer's where the gold has none."""
+        position = self.answer_position if self.gold is None else self.gold.position
+        return address_of(self.field, self.parent).item(position or 0, self.suffix)
+
+    @property
+    def answer_positions(self) -> tuple[int | None, ...]:
+        """Its position in the answer's list, after those of the items around it."""
+        return (*(self.parent.answer_positions if self.parent else ()), self.answer_position)
 
     @property
     def is_entry(self) -> bool:
@@ -43,6 +62,14 @@ class Item:
     @property
     def is_in_a_row(self) -> bool:
         return self.parent is not None and (not self.parent.is_entry or self.parent.is_in_a_row)
+
+
+def address_of(field: Field, within: Item | None) -> Address:
+    """The address of a leaf of the case itself, or of one of its line items."""
+    if within is None:
+        return ROOT.member(field.path)
+    assert within.field.record
+    return within.address.member(within.field.record.suffix_of(field))
 
 
 class Rows:
@@ -75,16 +102,16 @@ class Rows:
             if field.record:
                 self._add_line_items(field, gold, answer, within)
             else:
-                self._add_leaf(field, gold, source, answer)
+                self.add_leaf(field, gold, source, answer)
 
-    def add_failed(self, record: RecordField, golds: GoldLeaves, reason: str) -> None:
+    def add_failed(self, record: RecordField, golds: GoldLeaves, failure: Failure) -> None:
         """The rows that answering null would give, with no credit for any of them."""
-        start, nulls = len(self.fields), [None] * len(record.leaves)
-        self.add(record, golds, Answers(nulls, nulls, nulls, nulls))
-        failed = Verdict(FAILED, 0.0, f"the case failed: {reason}")
-        self.verdicts[start:] = [kept if kept.outcome == UNSCORED else failed for kept in self.verdicts[start:]]
+        start = len(self.fields)
+        self.add(record, golds, Answers.nulls(record))
+        verdict = failed(failure)
+        self.verdicts[start:] = [kept if kept.outcome == UNSCORED else verdict for kept in self.verdicts[start:]]
 
-    def _add_leaf(self, field: Field, gold: Any, source: str, answer: Answer, verdict: Verdict | None = None) -> None:
+    def add_leaf(self, field: Field, gold: Any, source: str, answer: Answer, verdict: Verdict | None = None) -> None:
         if verdict:
             self.verdicts.append(verdict)
         self.fields.append(field)
@@ -97,10 +124,10 @@ class Rows:
         if gold is None and value is None and field.path.rpartition(".")[2] == OTHER_KEYS:
             gold = UNLABELLED  # That nobody has other keys is no right answer.
         if gold is UNLABELLED or (gold is None and not isinstance(value, Items)):
-            self._add_leaf(field, gold, NO_SOURCE, answer, judge_leaf(field, gold, value, self.rules))
+            self.add_leaf(field, gold, NO_SOURCE, answer, judge_leaf(field, gold, value, self.rules))
             return
         if gold is None:
-            self._add_leaf(field, None, NO_SOURCE, NO_ANSWER_GIVEN, GOLD_ONLY)
+            self.add_leaf(field, None, NO_SOURCE, NO_ANSWER_GIVEN, GOLD_ONLY)
         well_formed = value is None or isinstance(value, Items)
         lost, shown = (ITEM_MISSED, answer._replace(value=None)) if well_formed else (malformed(field.expected), answer)
         predicted = value.records if isinstance(value, Items) else []
@@ -117,11 +144,19 @@ class Rows:
     ) -> None:
         """`lost` and `shown` are the verdict and the answer of each value of a gold item that has no partner."""
         assert field.record
-        golds, answers, *wholes = pair
-        positions = None if golds is None else golds.position, None if answers is None else answers.position
-        self.items.append(item := Item(field, *positions, within, len(self.fields), 0, *wholes))
-        if (record := field.record).is_keyed:
-            record, (golds, answers, shown) = record.without_key, _with_key_as_detail(golds, answers, shown)
+        golds, answers, is_gold_whole, is_answer_whole = pair
+        position = None if answers is None else answers.position
+        self.items.append(
+            item := Item(field, golds, position, within, len(self.fields), 0, is_gold_whole, is_answer_whole)
+        )
+        if (record := field.record).is_keyed:  # A key has no row of its own.
+            either = golds or answers
+            assert either
+            record, item.key, item.suffix = record.without_key, either.values[0], either.suffix
+            golds = golds and GoldLeaves(golds.values[1:], golds.sources[1:])
+            answers = answers and Answers(
+                answers.values[1:], answers.confidences[1:], answers.p_nulls[1:], answers.details[1:]
+            )
         if golds is not None and answers is not None:
             self.add(record, golds, answers, item)
         elif golds is not None:
@@ -133,12 +168,12 @@ class Rows:
     def _add_lost(self, record: RecordField, golds: GoldLeaves, item: Item, lost: Verdict, shown: Answer) -> None:
         for field, gold, source in zip(record.leaves, golds.values, golds.sources, strict=True):
             if gold is None or gold is UNLABELLED:
-                self._add_leaf(field, gold, source, NO_ANSWER_GIVEN, GOLD_ONLY if gold is None else NOT_LABELLED)
+                self.add_leaf(field, gold, source, NO_ANSWER_GIVEN, GOLD_ONLY if gold is None else NOT_LABELLED)
             elif field.record:
                 for inner in gold:
                     self._add_item(field, Pair(inner, None), item, lost, shown)
             else:
-                self._add_leaf(field, gold, source, shown, lost)
+                self.add_leaf(field, gold, source, shown, lost)
 
     def _add_invented(self, record: RecordField, answers: Answers, item: Item) -> None:
         for field, answer in zip(record.leaves, answers, strict=True):
@@ -146,17 +181,4 @@ class Rows:
                 for inner in answer.value.records:
                     self._add_item(field, Pair(None, inner), item)
             elif answer.value is not None and not field.is_remark:
-                self._add_leaf(field, None, NO_SOURCE, answer, ITEM_INVENTED)
-
-
-def _with_key_as_detail(
-    golds: GoldLeaves | None, answers: Answers | None, shown: Answer
-) -> tuple[GoldLeaves | None, Answers | None, Answer]:
-    """The key of a map's entry has no row of its own. It is noted beside the answers."""
-    key = {"key": next(side.values[0] for side in (golds, answers) if side is not None)}
-    if golds is not None:
-        golds = GoldLeaves(golds.values[1:], golds.sources[1:], golds.position)
-    if answers is not None:
-        details = [(each or {}) | key for each in answers.details[1:]]
-        answers = Answers(answers.values[1:], answers.confidences[1:], answers.p_nulls[1:], details, answers.position)
-    return golds, answers, shown._replace(details=(shown.details or {}) | key)
+                self.add_leaf(field, None, NO_SOURCE, answer, ITEM_INVENTED)

@@ -18,11 +18,12 @@ def opens_run(values: NDArray[Any]) -> NDArray[np.bool_]:
 class ScoreOrder:
     """The rows that have a score, highest first. Sorting happens once, however many weightings follow."""
 
-    def __init__(self, scores: Floats, marked: NDArray[np.bool_], *, split_ties: bool) -> None:
+    def __init__(self, scores: Floats, marked: NDArray[np.bool_], weight: Floats | None, *, split_ties: bool) -> None:
         """`split_ties` makes every row a group of its own, in input order."""
         rows = np.flatnonzero(~np.isnan(scores))
         self.rows = rows[np.argsort(-scores[rows], kind="stable" if split_ties else None)]
         self.scores, self._marked = scores.take(self.rows), marked.take(self.rows)
+        self._weight = np.ones(len(self.rows), bool) if weight is None else weight.take(self.rows)
         self._starts = None  # Where each group starts, unless every row is one.
         if not split_ties and not (opens_group := opens_run(self.scores)).all():
             self._starts = np.flatnonzero(opens_group)
@@ -30,7 +31,7 @@ class ScoreOrder:
 
     def counts(self, weights: NDArray[Any] | None = None) -> tuple[Floats, Floats]:
         """Each group's rows and its `marked` rows, each counted as often as its weight says."""
-        each = np.ones(len(self.rows), bool) if weights is None else weights.take(self.rows)
+        each = self._weight if weights is None else self._weight * weights.take(self.rows)
         return self._by_group(each), self._by_group(each * self._marked)
 
     def _by_group(self, counts: NDArray[Any]) -> Floats:

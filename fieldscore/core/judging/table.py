@@ -1,18 +1,18 @@
 """The table of verdicts, one row a field. Every measure and view reads it."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..answers.table import NotARecord
 from ..base.limits import MAX_LIST_ITEMS
 from ..base.memory import Remembers
-from ..cases.answers import NotARecord
-from ..cases.gold import accepted
+from ..labels.gold import accepted
 from ..matching.rules import Rules
 from ..matching.verdicts import EXACT_OUTCOMES, OUTCOMES, UNSCORED
 from .evidence import Codes, Evidence, Floats, Mask, Places
@@ -34,12 +34,16 @@ class Table(Remembers):
     confidence: Floats  # NaN where there is no usable one, and likewise `p_null`.
     p_null: Floats
     is_whole: bool = False  # Every row of the evidence, in its order.
+    # Where outcomes are only supposed, the columns that take the place of the evidence's.
+    supposed: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.row)
 
     def take(self, selection: Mask | Codes) -> "Table":
-        return replace(self, is_whole=False, **{name: getattr(self, name)[selection] for name in _PER_ROW})
+        supposed = {name: column[selection] for name, column in self.supposed.items()}
+        columns = {name: getattr(self, name)[selection] for name in _PER_ROW}
+        return replace(self, is_whole=False, supposed=supposed, **columns)
 
     @property
     def rules(self) -> Rules:
@@ -59,12 +63,12 @@ class Table(Remembers):
 
     @cached_property
     def gold_null(self) -> Mask:
-        return self._own(self.evidence.gold_null)
+        return self._own(self.evidence.gold_null, "gold_null")
 
     @cached_property
     def in_gold(self) -> Mask:
         """The rows that the gold has when scored against itself."""
-        return self._own(self.evidence.in_gold)
+        return self._own(self.evidence.in_gold, "in_gold")
 
     @cached_property
     def gold_present(self) -> Mask:
@@ -74,7 +78,7 @@ class Table(Remembers):
     def in_baseline(self) -> Mask:
         """The rows that answering null everywhere has: line items' nulls are scored only once they are paired."""
         fields = self.evidence.fields
-        in_line_item = np.array([field.in_line_item for field in fields.values], bool)[self._own(fields.codes)]
+        in_line_item = np.array([each.in_line_item for each in fields.values], bool)[self._own(fields.codes)]
         return self.in_gold & ~(in_line_item & self.gold_null)
 
     @cached_property
@@ -83,8 +87,30 @@ class Table(Remembers):
         return self.evidence.documents.codes.take(self.case)
 
     @cached_property
+    def sample_weight(self) -> Floats | None:
+        """How many fields each row stands for, if the gold is a sample."""
+        return self._own(self.evidence.sample.weight, "sample_weight") if self.evidence.sample else None
+
+    @cached_property
     def weight(self) -> Floats | None:
-        return None if self.evidence.weight is None else self._own(self.evidence.weight)
+        """Each row's field's weight, times its `sample_weight`. None if all are 1."""
+        if self.evidence.weight is None:
+            return self.sample_weight
+        return self._own(self.evidence.weight) * (1 if self.sample_weight is None else self.sample_weight)
+
+    @cached_property
+    def unknown(self) -> Mask:
+        """The rows of sampled gold that were skipped, or that are of line items which nobody was asked about."""
+        sample = self.evidence.sample
+        return self._own(sample.is_unknown) & ~self.scored if sample else np.zeros(len(self), bool)
+
+    @cached_property
+    def unseen_share(self) -> float:
+        """The share of the fields that no label stands for."""
+        if (sample := self.evidence.sample) is None or (weight := self.sample_weight) is None:
+            return 0.0
+        unseen = weight[self.unknown & self._own(sample.is_unseen)].sum()
+        return sample.unstated + (float(unseen / (unseen + weight[self.scored].sum())) if unseen else 0.0)
 
     @cached_property
     def first_of_case(self) -> Mask:
@@ -99,11 +125,13 @@ class Table(Remembers):
 
     @cached_property
     def by_confidence(self) -> ScoreOrder:
-        return ScoreOrder(self.usable_confidence, marked=~self.exact, split_ties=self.rules.ranks_ties_in_order)
+        return ScoreOrder(
+            self.usable_confidence, ~self.exact, self.sample_weight, split_ties=self.rules.ranks_ties_in_order
+        )
 
     @cached_property
     def by_p_null(self) -> ScoreOrder:
-        return ScoreOrder(self._complete(self.p_null), marked=self.gold_null, split_ties=False)
+        return ScoreOrder(self._complete(self.p_null), self.gold_null, self.sample_weight, split_ties=False)
 
     def _complete(self, scores: Floats) -> Floats:
         """Under the published rules, one missing score voids them all."""
@@ -115,7 +143,9 @@ class Table(Remembers):
         codes, labels = self.evidence.column(name)
         return self._own(codes), labels
 
-    def _own(self, of_all_rows: NDArray[Any]) -> NDArray[Any]:
+    def _own(self, of_all_rows: NDArray[Any], name: str = "") -> NDArray[Any]:
+        if name in self.supposed:
+            return self.supposed[name]
         return of_all_rows if self.is_whole else of_all_rows.take(self.row)
 
     def split(self, name: str) -> dict[str, "Table"]:
@@ -179,6 +209,7 @@ class Table(Remembers):
                 "reason": verdict.reason,
                 "gold_row": item and item.gold_position,
                 "answer_row": item and item.answer_position,
+                "address": str(evidence.address(row)) if field.in_line_item else field.path,
                 **({} if places is None else {"place": _as_lists(places[row])}),
                 **{column: case.tags.get(key) for column, key in tags.items()},
             }

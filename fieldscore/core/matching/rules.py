@@ -25,6 +25,7 @@ class Rules:
     pairs_greedily: bool = False  # Each item of an answer takes the first free gold item that it matches.
     forgives_figures: bool = False  # Items that share half their words match even if a figure differs.
     ranks_ties_in_order: bool = False
+    keeps_pairing_order: bool = False  # Line items are all paired at once, and listed in the order of that pairing.
     has_inexact_bins: bool = False  # A confidence of 0.3, 0.6 or 0.7 falls in the bin below.
     needs_every_score: bool = False  # One field with no confidence voids them all.
     clips_confidence: bool = False
@@ -44,6 +45,7 @@ PUBLISHED = replace(
     pairs_greedily=True,
     forgives_figures=True,
     ranks_ties_in_order=True,
+    keeps_pairing_order=True,
     has_inexact_bins=True,
     needs_every_score=True,
     clips_confidence=True,

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ..base.failures import Failure
+
 OUTCOMES = ("correct", "correct_null", "wrong", "invalid", "missed", "hallucinated", "failed")
 CORRECT, CORRECT_NULL, WRONG, INVALID, MISSED, HALLUCINATED, FAILED = range(len(OUTCOMES))
 EXACT_OUTCOMES = (CORRECT, CORRECT_NULL)
@@ -36,9 +38,14 @@ DIFFERENT = Verdict(WRONG, 0.0, "a different value")
 NO_ANSWER = Verdict(MISSED, 0.0, "null, but the gold has a value")
 INVENTED = Verdict(HALLUCINATED, 0.0, "a value, but the gold is null")
 ITEM_MISSED = Verdict(MISSED, 0.0, "no predicted item pairs with this gold item")
+ITEM_UNCOUNTED = Verdict(MISSED, 0.0, "the list has fewer items than were counted in the document")
 ITEM_INVENTED = Verdict(HALLUCINATED, 0.0, "no gold item pairs with this predicted item", in_gold=False)
 GOLD_ONLY = Verdict(UNSCORED, 0.0, "a null in the gold with no answer to judge")
 NOT_LABELLED = Verdict(UNSCORED, 0.0, "not labelled", in_gold=False)
+
+
+def failed(failure: Failure) -> Verdict:
+    return Verdict(FAILED, 0.0, f"the case failed: {failure}")
 
 
 @lru_cache(maxsize=4096)

@@ -101,7 +101,7 @@ def exact_at_90_coverage(table: Table, weights: Weights) -> float | None:
         return None
     kept = max(1, round(_COVERAGE * float(size.sum())))
     through = size.cumsum()
-    cut = np.searchsorted(through, kept)
+    cut = min(int(np.searchsorted(through, kept)), len(size) - 1)
     left_out = (through[cut] - kept) / size[cut]
     return float(1 - (errors[: cut + 1].sum() - left_out * errors[cut]) / kept)
 
@@ -118,6 +118,9 @@ def aurc(table: Table, weights: Weights) -> float | None:
     if not size.all():
         filled = np.flatnonzero(size)
         size, errors = size.take(filled), errors.take(filled)
+    if table.sample_weight is not None:  # Ranks are whole numbers.
+        whole = np.diff(np.floor(size.cumsum() + 0.5), prepend=0).clip(1)
+        size, errors = whole, errors * whole / size
     fields, before, errors_before = size.sum(), size.cumsum() - size, errors.cumsum() - errors
     harmonic = 1 / np.arange(1, fields + 1)
     if len(size) < fields:

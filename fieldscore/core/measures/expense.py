@@ -9,6 +9,7 @@ import numpy as np
 
 from ..base.values import spelling, to_json_type
 from ..judging.evidence import Floats
+from ..judging.score_order import opens_run
 from ..judging.table import Table
 from .measure import Format, Terms, quantile, rate
 
@@ -22,6 +23,7 @@ _SECONDS = {"seconds": 1.0, "latency": 1.0, "elapsed": 1.0} | {
 _LATENCY: dict[str, Any] = {
     "better": "lower",
     "unit": "case",
+    "needs_labels": False,
     "denominator": "cases with a latency",
     "range": (0.0, math.inf),
     "format": Format.SECONDS,
@@ -51,13 +53,15 @@ def _by_row(table: Table, name: str, keys: Mapping[str, float]) -> Floats:
     if not evidence.remembered("has details", lambda: any(evidence.case_details)):
         return np.empty(0)
     of_case = evidence.remembered(name, lambda: np.array(list(map(partial(_stated, keys), evidence.case_details))))
-    return np.where(table.first_of_case, of_case[table.case], np.nan)
+    first = opens_run(table.case) if evidence.sample else table.first_of_case  # A sample favours doubtful cases.
+    return np.where(first, of_case[table.case], np.nan)
 
 
 @rate(
     title="Cost per 1,000",
     better="lower",
     unit="case",
+    needs_labels=False,
     denominator="cases with a cost",
     range=(0.0, math.inf),
     format=Format.AMOUNT,

@@ -17,6 +17,10 @@ Weights = NDArray[Any] | None  # One for each row, and whole: a weight of two eq
 Terms = tuple[NDArray[Any], NDArray[Any]]  # What each row adds to a rate's numerator, and to its denominator.
 
 
+WHOLES = ("case", "row")  # Units that have several fields.
+MOST_UNSEEN = 0.05  # The share of fields that no label stands for, past which an estimate would mislead.
+
+
 class Format(Enum):
     PERCENT = auto()  # A change is in percentage points.
     DECIMAL = auto()
@@ -34,6 +38,7 @@ class Measure:
     better: Literal["higher", "lower"] | None  # None if it describes the gold, and not the system.
     unit: str = "field"  # What its denominator counts,
     denominator: str = "all fields"  # and which of those.
+    needs_labels: bool = True
     range: tuple[float, float] = (0.0, 1.0)
     format: Format = Format.PERCENT
 
@@ -52,7 +57,11 @@ class Measure:
     hidden_at: tuple[float | None, ...] = (None,)  # The values at which that line is left out.
 
     def __call__(self, table: Table, weights: Weights = None) -> float | None:
-        return self.compute(table, weights)
+        return self.compute(table, weights) if table.evidence.sample is None or self._is_estimable(table) else None
+
+    def _is_estimable(self, table: Table) -> bool:
+        """A sample of fields says nothing of whole cases or rows, nor of fields that had no chance of a label."""
+        return not self.needs_labels or (self.unit not in WHOLES and table.unseen_share <= MOST_UNSEEN)
 
     @property
     def sign(self) -> int:
@@ -106,7 +115,8 @@ def rate(*, is_weighted: bool = True, **declared: Any) -> Callable[[Callable[[Ta
     def register(unweighted: Callable[[Table], Terms]) -> Measure:
         def terms(table: Table) -> Terms:
             part, whole = unweighted(table)
-            weight = table.weight if is_weighted and "unit" not in declared else None
+            weight = table.weight if is_weighted and "unit" not in declared else table.sample_weight
+            weight = weight if declared.get("needs_labels", True) else None
             return (part, whole) if weight is None else (part * weight, whole * weight)
 
         def compute(table: Table, weights: Weights) -> float | None:
@@ -169,6 +179,7 @@ def _count(name: str, unit: str, rows: Callable[[Table], Any]) -> Measure:
         meaning=f"How many {name} were scored.",
         better=None,
         unit=unit,
+        needs_labels=False,
         range=(0, np.inf),
         format=Format.COUNT,
     )

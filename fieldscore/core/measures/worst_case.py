@@ -5,8 +5,7 @@ worst-case imputation (Manski, 1989): each of its fields gets the answer that hu
 of any length, so it is taken to be as long as the gold's.
 """
 
-from dataclasses import fields, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
@@ -51,25 +50,13 @@ def _in_line_item(table: Table) -> Mask:
     return known.column([field.in_line_item for field in known.values], bool)[table.row]
 
 
-class _Padded(Table):
-    """Some rows of the gold stand a second time, as invented ones."""
-
-    @cached_property
-    def gold_null(self) -> Mask:
-        return self._own(self.evidence.gold_null) | self.has(HALLUCINATED)
-
-    @cached_property
-    def in_gold(self) -> Mask:
-        return self._own(self.evidence.in_gold) & (self.gold_null == self._own(self.evidence.gold_null))
-
-
 def _with_other_items(table: Table, items: Mask) -> Table:
     """Items that are like none in the gold cost twice: each value is missed, and another is invented."""
     positions = np.repeat(np.arange(len(table)), 1 + items)
     padded, is_copy = table.take(positions), np.diff(positions, prepend=-1) == 0
     outcome = np.where(is_copy, HALLUCINATED, np.where(items[positions], MISSED, padded.outcome)).astype(np.uint8)
-    padded = replace(padded, outcome=outcome, p_null=np.where(is_copy, -_EXTREME, padded.p_null))
-    return _Padded(**{each.name: getattr(padded, each.name) for each in fields(padded) if each.init})
+    supposed = {**padded.supposed, "gold_null": padded.gold_null | is_copy, "in_gold": padded.in_gold & ~is_copy}
+    return replace(padded, outcome=outcome, p_null=np.where(is_copy, -_EXTREME, padded.p_null), supposed=supposed)
 
 
 def without_invented_items(table: Table, cases: Mask) -> Table:

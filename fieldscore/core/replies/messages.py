@@ -4,7 +4,7 @@ from typing import Any
 
 from ..base.values import to_json_type
 from .calls import ARGUMENT_KEYS, ToolCalls, arguments_of
-from .reasons import CUT_SHORT, describe_error
+from .reasons import cut_short, describe_error, refused, reported
 
 Body = dict[Any, Any]
 Unwrapped = dict[str, Any]  # "prediction", with "error" if it failed and "id" if the user's id is known.
@@ -36,23 +36,26 @@ def word(value: Any) -> str:
     return value.lower() if isinstance(value, str) else ""
 
 
-def failed(reason: str) -> Unwrapped:
-    return {"prediction": None, "error": reason}
+def failed(reason: Any) -> Unwrapped:
+    """`reason` is a `Failure`, or an error as text or as a server's object."""
+    return {"prediction": None, "error": reported(reason)}
 
 
 def stopped(body: Body) -> Unwrapped | None:
     """The failure, if this says that the model did not finish."""
     for reason in map(word, map(body.get, _STOP_KEYS)):
         if reason in _CUT or reason == "content_filter":
-            return failed(f"{CUT_SHORT} ({reason})")
+            return failed(cut_short(f" ({reason})"))
         if reason in _BLOCKED:
-            return failed(f"the reply was {'refused' if reason == 'refusal' else 'blocked or stopped'} ({reason})")
+            return failed(
+                refused(f"the reply was {'refused' if reason == 'refusal' else 'blocked or stopped'} ({reason})")
+            )
     return None
 
 
 def from_message(message: Body) -> Unwrapped:
     if message.get("refusal"):
-        return failed(f"the model refused: {describe_error(message['refusal'])}")
+        return failed(refused(f"the model refused: {describe_error(message['refusal'])}"))
     calls = [*as_objects(message.get("tool_calls")), *as_objects(message.get("invalid_tool_calls"))]
     calls = calls or as_objects([message.get("function_call")])
     inner = (as_object(call.get("function") or call.get("custom")) or call for call in calls)
@@ -70,9 +73,9 @@ def from_blocks(blocks: list[Any], calls: list[Any]) -> Unwrapped:
         block = {"text": given} if isinstance(given, str) else as_object(given)
         kind = word(block.get("type"))
         if block.get("refusal"):
-            return failed(f"the model refused: {describe_error(block['refusal'])}")
+            return failed(refused(f"the model refused: {describe_error(block['refusal'])}"))
         if word(block.get("status")) == "incomplete":
-            return failed(f"{CUT_SHORT} (incomplete)")
+            return failed(cut_short(" (incomplete)"))
         if block.get("thought") or kind in ("server_tool_use", "mcp_tool_use", "mcp_call"):
             continue
         if (arguments := arguments_of(block)) is not None:

@@ -1,40 +1,35 @@
 """Why a reply gives no answer."""
 
-from collections.abc import Callable, Iterable
 from typing import Any
 
+from ..base.failures import Failure, FailureCode
 from ..base.options import BLANKS
 from ..base.values import to_json_type
-from ..base.wording import listed, show
+from ..base.wording import show
 
-NO_OBJECT = "the reply holds no readable JSON object"
-CUT_SHORT = "the reply was cut short"
-OTHER_FIELDS = "the reply's object has none of the schema's fields"
+NO_OBJECT = Failure(FailureCode.NO_OBJECT, "the reply holds no readable JSON object")
 _NO_ERROR = BLANKS | {"false", "0"}
 
-Reading = dict[Any, Any] | str  # A reply's answers, or why it has none.
+
+def no_object(detail: str) -> Failure:
+    return Failure(FailureCode.NO_OBJECT, f"{NO_OBJECT}{detail}")
 
 
-class Mendable(str):
-    """A reason that `coerce` may overcome. The mending is put off until then, so it costs nothing otherwise."""
-
-    mend: Callable[[], Reading]
+def cut_short(detail: str) -> Failure:
+    return Failure(FailureCode.CUT_SHORT, f"the reply was cut short{detail}")
 
 
-def mendable(reason: str, mend: Callable[[], Reading]) -> Mendable:
-    failure = Mendable(reason)
-    failure.mend = mend
-    return failure
+def refused(text: str) -> Failure:
+    return Failure(FailureCode.REFUSED, text)
 
 
-def mended(reading: Reading) -> Reading:
-    while isinstance(reading, Mendable):
-        reading = reading.mend()
-    return reading
+def other_fields(detail: str) -> Failure:
+    return Failure(FailureCode.OTHER_FIELDS, f"the reply's object has none of the schema's fields{detail}")
 
 
-def other_fields(found: Iterable[str]) -> str:
-    return f"{OTHER_FIELDS}, only {listed(found)}"
+def reported(error: Any) -> Failure:
+    """The failure for what stands under a prediction's or a response's `error`."""
+    return error if isinstance(error, Failure) else Failure(FailureCode.ERROR, describe_error(error))
 
 
 def is_error(given: Any) -> bool:
@@ -51,8 +46,6 @@ def is_error(given: Any) -> bool:
 
 def describe_error(error: Any) -> str:
     """An error, as text or as a server's object, in one short phrase."""
-    if isinstance(error, Mendable):
-        return error
     if isinstance(error, dict):
         error = error["error"] if isinstance(error.get("error"), dict) else error
         error = error.get("message") or error.get("errorMessage") or error

@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from ..base.failures import Failure, FailureCode, Reading, mended
 from ..base.json_text import TOO_MANY_PARTS, has_too_many_parts, parse_json
 from ..base.limits import MAX_LINE_PARTS
 from ..base.values import spelling, to_json_type
 from ..base.wording import listed, show
 from ..fields.containers import OTHER_KEYS
 from .calls import ToolCalls, arguments_of
-from .reasons import CUT_SHORT, NO_OBJECT, OTHER_FIELDS, Mendable, Reading, mendable, mended, other_fields
-from .scanning import JSON_TOKEN, Found, Layout, scan
-
-__all__ = ["CUT_SHORT", "JSON_TOKEN", "find_object", "lacks_every_field", "read_calls", "read_reply"]
+from .reasons import NO_OBJECT, no_object, other_fields
+from .scanning import Found, Layout, scan
 
 _EMPTY_OBJECT = re.compile(r"(?:json)?\s*+\{\s*+\}\s*+", re.IGNORECASE)
 _NO_WORDS = re.compile(r"(?:[\s,`]++|json)*+")
-_UNCLEAR = "the reply holds several objects, and it is unclear which is the whole answer"
+_UNCLEAR = Failure(FailureCode.UNCLEAR, "the reply holds several objects, and it is unclear which is the whole answer")
 
 
 def read_reply(text: str, declared: Collection[str] | None = None) -> dict[str, Any] | None:
@@ -37,23 +37,23 @@ def read_reply(text: str, declared: Collection[str] | None = None) -> dict[str, 
 def find_object(text: str, declared: Collection[str] | None = None) -> Reading:
     """The reply's object, or why there is none."""
     if len(text) > MAX_LINE_PARTS and has_too_many_parts(text):
-        return f"the reply {TOO_MANY_PARTS}"
+        return Failure(FailureCode.TOO_LARGE, f"the reply {TOO_MANY_PARTS}")
     whole = parse_json(text)
     if isinstance(whole, dict):
         return _answer(whole, declared)
     found = scan(text)
-    if isinstance(found, str):
+    if isinstance(found, Failure):
         return _answer(found, declared)
     if declared and (calls := [call for each in found for call in _calls_in(each, declared)]):
         read = read_calls(ToolCalls(calls, ""), declared)
-        if not (isinstance(read, str) and read.startswith(OTHER_FIELDS)):
+        if not _is_about_something_else(read):
             return read
         if not (found := [each for each in found if not _calls_in(each, declared)]):
             return read
     for each in found:
         if isinstance(each.value, list):
             each.keys = [key for item in each.value if isinstance(item, dict) for key in item]
-            each.value = each.value[0] if len(each.value) == 1 else f"{NO_OBJECT}, but a list of {len(each.value)}"
+            each.value = each.value[0] if len(each.value) == 1 else no_object(f", but a list of {len(each.value)}")
         if isinstance(each.value, dict):
             each.keys = list(each.value)
     if relevant := [each for each in found if _fields_among(each.keys, declared)]:
@@ -67,27 +67,14 @@ def find_object(text: str, declared: Collection[str] | None = None) -> Reading:
 def read_calls(calls: ToolCalls, declared: Collection[str]) -> Reading:
     """All the calls that hold fields, as one answer. If none does, the answer may be in the text beside them."""
     readings = [_arguments(each, declared) for each in calls.arguments]
-    relevant = [
-        each for each in readings if each and (isinstance(each, Mendable) or not _is_about_something_else(each))
-    ]
-    if relevant:
+    if relevant := [each for each in readings if each and not _is_about_something_else(each)]:
         return _merged(relevant)
     beside = find_object(calls.text, declared)
     return readings[-1] if beside == NO_OBJECT else beside
 
 
-def lacks_every_field(answers: dict[Any, Any], declared: frozenset[str]) -> str | None:
-    """Why an object fails that has keys but none of the fields. Only `{}` is a way of saying null to everything."""
-    if not declared.isdisjoint(answers) or not answers or not declared:
-        return None
-    holders = [key for key, held in answers.items() if isinstance(held, dict) and not declared.isdisjoint(held)]
-    if holders:
-        return f'{OTHER_FIELDS}: they are under {listed(holders)}, not directly under "prediction"'
-    return other_fields(answers)
-
-
 def _is_about_something_else(reading: Reading) -> bool:
-    return isinstance(reading, str) and reading.startswith(OTHER_FIELDS)
+    return isinstance(reading, Failure) and reading.code is FailureCode.OTHER_FIELDS
 
 
 def _arguments(given: Any, declared: Collection[str]) -> Reading:
@@ -106,18 +93,17 @@ def _calls_in(found: Found, declared: Collection[str]) -> list[Any]:
 
 
 def _answer(reading: Reading, declared: Collection[str] | None) -> Reading:
-    if isinstance(reading, Mendable):
-        return mendable(reading, lambda: _answer(reading.mend(), declared))
-    if isinstance(reading, str) or not declared:
+    if isinstance(reading, Failure):
+        mend = reading.mend
+        return replace(reading, mend=lambda: _answer(mend(), declared)) if mend else reading
+    if not declared:
         return reading
     call = arguments_of(reading, declared)
     return _on_schema(reading, declared) if call is None else _arguments(call, declared)
 
 
 def _on_schema(found: dict[Any, Any], declared: Collection[str]) -> Reading:
-    if not found or not declared or OTHER_KEYS in declared or any(map(declared.__contains__, found)):
-        return found
-    return mendable(other_fields(found), lambda: found) if _fields_among(found, declared) else other_fields(found)
+    return found if not found or _fields_among(found, declared) else other_fields(f", only {listed(found)}")
 
 
 def _is_empty_object(text: str) -> bool:
@@ -160,12 +146,12 @@ def _agreed(readings: list[Any], are_parts: bool) -> Reading:
     """The object that holds all the others. With no words between them, they may each give other fields."""
     if not all(isinstance(each, dict) for each in readings):
         whole = list(map(mended, readings))
-        if (reason := next((each for each in whole if isinstance(each, str)), None)) is not None:
+        if (reason := next((each for each in whole if isinstance(each, Failure)), None)) is not None:
             return reason
         agreed = _agreed(whole, are_parts)
-        if isinstance(agreed, str) or agreed in readings:
+        if isinstance(agreed, Failure) or agreed in readings:
             return agreed
-        return mendable(next(each for each in readings if isinstance(each, str)), lambda: agreed)
+        return replace(next(each for each in readings if isinstance(each, Failure)), mend=lambda: agreed)
     together = {key: value for each in readings for key, value in each.items()}
     agree = all(each.items() <= together.items() for each in readings)
     return together if agree and (are_parts or together in readings) else _UNCLEAR
@@ -175,15 +161,13 @@ def _merged(readings: list[Reading]) -> Reading:
     """Tool calls as parts of one answer, unless they disagree."""
     merged: dict[Any, Any] = {}
     for reading in readings:
-        if isinstance(reading, Mendable):
-            return mendable(reading, partial(_merged_once_mended, readings))
-        if isinstance(reading, str):
-            return reading
+        if isinstance(reading, Failure):
+            return replace(reading, mend=partial(_merged_once_mended, readings)) if reading.mend else reading
         for key, value in reading.items():
             if merged.get(key) is None:
                 merged[key] = value
             elif value is not None and value != merged[key]:
-                return f"the reply's tool calls give different values for {show(key)}"
+                return Failure(FailureCode.UNCLEAR, f"the reply's tool calls give different values for {show(key)}")
     return merged
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
+from ..base.failures import Failure, FailureCode, Reading
 from ..base.json_text import parse_json
 from ..base.limits import MAX_NESTING
 from . import reasoning
 from .mending import mend
-from .reasons import CUT_SHORT, NO_OBJECT, Reading, mendable
+from .reasons import cut_short, no_object
 
 JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]]|,(?=\s*+[}\]])', re.DOTALL)
 # A brace that sets out to be an object, well formed or not, unlike the one in "{name}". An array of them counts too.
@@ -60,7 +61,7 @@ class Found:
     is_aside: bool = False  # It is code, or comes under a heading such as "Reasoning" or before a "Final answer".
 
 
-def scan(text: str) -> list[Found] | str:
+def scan(text: str) -> list[Found] | Failure:
     """The outermost objects, or the reason to distrust them all.
 
     What lies inside a broken or unfinished object is never offered: it would pass for an answer that is mostly null.
@@ -71,7 +72,7 @@ def scan(text: str) -> list[Found] | str:
         at = mark.end()
         if mark["start"]:
             if (end := reasoning.end_of_reasoning(mark)) is None:
-                return f"{CUT_SHORT} inside its reasoning"
+                return cut_short(" inside its reasoning")
             at = end
         elif mark["end"]:  # The prompt may have opened the reasoning.
             found, heading, fence, has_final = [], None, None, False
@@ -80,13 +81,13 @@ def scan(text: str) -> list[Found] | str:
         elif not mark["object"]:
             heading = mark.lastgroup
         elif (count := count + 1) > _MOST_OBJECTS:
-            return f"the reply holds more than {_MOST_OBJECTS} separate objects"
+            return Failure(FailureCode.TOO_LARGE, f"the reply holds more than {_MOST_OBJECTS} separate objects")
         else:
             each = _object_at(text, mark.start())
             at = each.end
-            if isinstance(each.value, str) and (ends := list(reasoning.ANY_END.finditer(text, each.start, at))):
+            if isinstance(each.value, Failure) and (ends := list(reasoning.ANY_END.finditer(text, each.start, at))):
                 at = ends[-1].start()
-            elif isinstance(each.value, str) and each.value.startswith((CUT_SHORT, "the reply nests")):
+            elif isinstance(each.value, Failure) and each.value.code in (FailureCode.CUT_SHORT, FailureCode.TOO_LARGE):
                 return each.value
             elif placed := _placed(text, each, heading, fence):
                 if heading == "final" and not has_final:
@@ -120,7 +121,7 @@ def _placed(text: str, found: Found, heading: str | None, fence: re.Match[str] |
 def _object_at(text: str, start: int) -> Found:
     end, depth, commas = _extent(text, start, 0)
     if depth > MAX_NESTING:
-        return Found(f"the reply nests more than {MAX_NESTING} deep", [], start, end)
+        return Found(Failure(FailureCode.TOO_LARGE, f"the reply nests more than {MAX_NESTING} deep"), [], start, end)
     before = text[max(start - 40, 0) : start].rstrip()
     more = _MORE_MEMBERS.match(text, end)
     is_split = more or (before.endswith(('":', "},")) and _CLOSER.match(text, end))
@@ -130,13 +131,13 @@ def _object_at(text: str, start: int) -> Found:
     if value is not None and not is_split:
         return Found(value, [], start, end)
     if value is not None:
-        reason = f"{NO_OBJECT}: {_CLOSED_EARLY} at {_place(text, end - 1)}"
+        reason = no_object(f": {_CLOSED_EARLY} at {_place(text, end - 1)}")
         end = _extent(text, more.end() if more else end, 1)[0]
         return Found(reason, _keys(text[start:end]), start, end)
     problem, offset = _problem(spelt)
-    reason = f"{CUT_SHORT}, or its JSON breaks" if depth else f"{NO_OBJECT}: it breaks"
-    reason = f"{reason} at {_place(text, start + offset)} ({problem})"
-    return Found(mendable(reason, lambda: _mended(text, start, end, reason)), _keys(spelt), start, end)
+    where = f"at {_place(text, start + offset)} ({problem})"
+    reason = cut_short(f", or its JSON breaks {where}") if depth else no_object(f": it breaks {where}")
+    return Found(replace(reason, mend=lambda: _mended(text, start, end, reason)), _keys(spelt), start, end)
 
 
 def _extent(text: str, start: int, depth: int) -> tuple[int, int, list[int]]:
@@ -172,7 +173,7 @@ def _place(text: str, at: int) -> str:
     return f"line {line}, column {column}"
 
 
-def _mended(text: str, start: int, scanned_to: int, reason: str) -> Reading:
+def _mended(text: str, start: int, scanned_to: int, reason: Failure) -> Reading:
     value, end = mend(text, start) or (None, start)
     value = value[0] if isinstance(value, list) and len(value) == 1 else value
     # A stray quote hides from the scan where the object ends, and so what comes after it.

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from ..base.wording import show
 from .calls import ARGUMENT_KEYS, CALL_HOLDERS, ToolCalls, arguments_of
-from .documents import azure, document_ai, textract
 from .messages import (
     TEXT_TYPES,
     Body,
@@ -19,7 +18,8 @@ from .messages import (
     stopped,
     word,
 )
-from .reasons import CUT_SHORT, describe_error
+from .reasons import cut_short, describe_error, refused
+from .services import azure, document_ai, textract
 
 NAMES_FOR_A_REPLY = ("reply", "response", "output", "completion", "content", "raw_reply", "raw_response", "result")
 _SERVER_ID = re.compile(
@@ -108,7 +108,7 @@ def _inner(body: Any) -> Unwrapped:
     """The response inside a line of batch output. That cannot be another such line, so nesting has an end."""
     body = as_object(body)
     if body.get("error"):
-        return failed(describe_error(body["error"]))
+        return failed(body["error"])
     body = {
         key: each for key, each in body.items() if key not in ("custom_id", "key", "metadata", "recordId", "request")
     }
@@ -139,7 +139,7 @@ def _is_openai_batch(line: Body) -> bool:
 
 def _openai(body: Body) -> Unwrapped:
     if body.get("error") or word(body.get("object")) == "error":
-        return failed(describe_error(body.get("error") or body))
+        return failed(body.get("error") or body)
     if "custom_id" in body and _is_openai_batch(body):
         response = as_object(body["response"])
         if response.get("status_code") not in (200, None) and not as_object(response.get("body")).get("error"):
@@ -151,11 +151,11 @@ def _openai(body: Body) -> Unwrapped:
         return from_message({"content": said[-1].get("content") if said else "", "tool_calls": calls})
     if "choices" not in body and "message" not in body:
         if word(body.get("status")) not in ("completed", ""):
-            return failed(f"{CUT_SHORT} ({describe_error(body['status'])})")
+            return failed(cut_short(f" ({describe_error(body['status'])})"))
         return from_items(as_objects(body.get("output")))
     choice = next(iter(as_objects(body.get("choices"))), body)
     if choice.get("error"):  # A router's provider broke off after the reply had begun.
-        return failed(describe_error(choice["error"]))
+        return failed(choice["error"])
     message = as_object(choice.get("message")) or {"content": choice.get("text")}
     return (None if message.get("refusal") else stopped(choice)) or from_message(message)
 
@@ -172,7 +172,7 @@ def _anthropic(body: Body) -> Unwrapped:
     result = as_object(body["result"])
     if (kind := word(result.get("type"))) == "succeeded":
         return from_message(as_object(result.get("message")))
-    return failed(describe_error(result.get("error") or f"the request ended as {show(kind)}"))
+    return failed(result.get("error") or f"the request ended as {show(kind)}")
 
 
 def _is_gemini_body(body: Body) -> bool:
@@ -205,14 +205,16 @@ def _is_gemini(body: Body) -> bool:
 def _gemini(body: Body) -> Unwrapped:
     if not _is_gemini_body(body):
         error = body.get("error") or (not body.get("response") and body.get("status"))
-        return _gemini_id(body) | (failed(describe_error(error)) if error else _inner(body.get("response")))
+        return _gemini_id(body) | (failed(error) if error else _inner(body.get("response")))
     feedback = as_object(body.get("promptFeedback") or body.get("prompt_feedback"))
     if reason := feedback.get("blockReason") or feedback.get("block_reason"):
-        return failed(f"the prompt was blocked ({word(reason)})")
+        return failed(refused(f"the prompt was blocked ({word(reason)})"))
     candidate = next(iter(as_objects(body.get("candidates"))), {})
     reason = candidate.get("finishReason") or candidate.get("finish_reason")
     if word(reason) not in ("", "stop", "finish_reason_unspecified") or (type(reason) is int and reason > 1):
-        return stopped(candidate) or failed(f"the reply was blocked or stopped ({word(reason) or show(reason)})")
+        return stopped(candidate) or failed(
+            refused(f"the reply was blocked or stopped ({word(reason) or show(reason)})")
+        )
     return from_message(as_object(candidate.get("content")))
 
 
@@ -229,7 +231,7 @@ def _is_bedrock(body: Body) -> bool:
 def _bedrock(body: Body) -> Unwrapped:
     if "recordId" in body:
         error = body.get("error")
-        return {"id": body["recordId"]} | (failed(describe_error(error)) if error else _inner(body.get("modelOutput")))
+        return {"id": body["recordId"]} | (failed(error) if error else _inner(body.get("modelOutput")))
     if "output" in body:
         return stopped(body) or from_message(as_object(as_object(body["output"]).get("message")))
     # InvokeModel, for Titan, Mistral and Llama.
@@ -244,7 +246,7 @@ def _is_ollama(body: Body) -> bool:
 
 def _ollama(body: Body) -> Unwrapped:
     if body.get("done") is False:
-        return failed(f"{CUT_SHORT} (not done)")
+        return failed(cut_short(" (not done)"))
     return stopped(body) or from_message(as_object(body.get("message")) or {"content": body.get("response")})
 
 

@@ -1,5 +1,6 @@
 """The fields that one system gets right and another gets wrong."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..judging.evidence import Codes, Mask
+from ..judging.rows import Item
 from ..judging.table import Table
+from ..labels.fingerprint import gold_content
 
 Keys = NDArray[np.int64]
 _MIXER = 0x1E3779B97F4A7C15  # Odd, and with its bits well mixed.
@@ -15,7 +18,7 @@ _MIXER = 0x1E3779B97F4A7C15  # Odd, and with its bits well mixed.
 
 @dataclass(frozen=True)
 class _Keyed:
-    """Rows in the order of a hash of their case and field. Line items have no position, so theirs has the gold too."""
+    """Rows in the order of a hash of their case and address."""
 
     rows: Codes
     keys: Keys
@@ -32,9 +35,14 @@ def _keyed(table: Table) -> tuple[_Keyed, ...]:
     evidence, fields = table.evidence, table.evidence.fields
     keys = np.array([hash(case.id) for case in evidence.cases], np.int64)[table.case] * _MIXER
     keys += fields.column([hash(field.path) for field in fields.values], np.int64)[table.row]
-    in_items = fields.column([field.in_line_item for field in fields.values], bool)[table.row]
-    golds = [hash(_spelling(evidence.golds[row])) for row in table.row[in_items].tolist()]
-    keys[in_items] = keys[in_items] * _MIXER + np.array(golds, np.int64)
+    if evidence.items:
+        identities: dict[Item | None, int] = {None: 0}
+        for item in evidence.items:
+            identities[item] = hash((identities[item.parent], _identity(item)))
+        keys = (
+            keys * _MIXER
+            + np.array([*map(identities.get, evidence.items), 0], np.int64)[evidence.item_of_row[table.row]]
+        )
 
     def chosen(mask: Mask) -> _Keyed:
         rows = np.flatnonzero(mask)[np.argsort(keys[mask], kind="stable")]
@@ -43,9 +51,17 @@ def _keyed(table: Table) -> tuple[_Keyed, ...]:
     return chosen(table.scored & ~table.exact), chosen(table.exact), chosen(~table.scored)
 
 
-def _spelling(gold: Any) -> str:
-    value = gold[0] if type(gold) is tuple else gold
-    return repr(sorted(map(repr, value)) if type(value) is list else value)
+def _identity(item: Item) -> Hashable:
+    """What tells a line item from the others of its list, in any run and whatever the order of the gold's rows.
+
+    Invented items are all alike, and so are equal rows of the gold. Only how many of those are wrong can change.
+    """
+    assert item.field.record
+    if item.gold is None or item.suffix is not None:
+        return item.suffix
+    if item.field.is_ordered or item.gold.stand_in or item.gold.pairs_by_position or not item.gold.values:
+        return item.gold.position
+    return gold_content(item.field.record, item.gold)
 
 
 def fixed_rows(before: Table, after: Table) -> tuple[Codes, Codes]:

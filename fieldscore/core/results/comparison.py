@@ -147,7 +147,8 @@ class Comparison:
         figures = f"{title} differs by {change}{measure.change_unit} ({interval})"
         close = f"Too close to call between {name} and {baseline}: {figures}"
         if self._failures_decide:
-            return f"{close}, but failed cases could explain that."
+            cause = "skipped questions" if self._result._table.unknown.any() else "failed cases"
+            return f"{close}, but {cause} could explain that."
         more = self.more_cases
         return (
             f"{close}." if more is None else f"{close}. If that holds, about {counted(more, 'more case')} would tell."
@@ -273,7 +274,7 @@ def spell_p(p_value: float | None) -> str:
 def _change(mistake: dict[str, Any], before: dict[str, Any] | None, after: dict[str, Any] | None) -> dict[str, Any]:
     """An invented line item has no row in the other system, whose answer and outcome are then None."""
     return {
-        **{key: mistake[key] for key in ("id", "family", "field", "gold")},
+        **{key: mistake[key] for key in ("id", "family", "field", "address", "gold")},
         **{f"baseline_{key}": before and before[key] for key in ("answer", "outcome")},
         **{key: after and after[key] for key in ("answer", "outcome")},
     }

@@ -8,6 +8,7 @@ import numpy as np
 from ..judging.evidence import Evidence, Mask
 from ..judging.table import Table
 from ..measures.measure import Measure
+from ..measures.unknown_rows import worst_and_best
 from ..measures.worst_case import at_worst, without_invented_items
 from ..stats.intervals import DIGITS
 from ..stats.permutation import PairedTest, paired_test, value_of
@@ -80,12 +81,12 @@ class Tester:
             readings.append((at_worst(measure, ours, alone), without_invented_items(theirs, ours_there & ~their_own)))
         if (alone := their_own & ~ours_there).any():
             readings.append((without_invented_items(ours, theirs_here & ~our_own), at_worst(measure, theirs, alone)))
-        return self._tested(measure, list(dict.fromkeys(readings)))
+        return self._tested(measure, list(dict.fromkeys([*readings, *_either_way(measure, ours, theirs)])))
 
     def test_at_worst(self, measure: Measure, ours: Table, theirs: Table) -> Tested:
         """What a gate goes by: every failed case of either system at its worst."""
         theirs = at_worst(measure, without_invented_items(theirs, self._failed_across[0]), self.theirs.failed)
-        return self._tested(measure, [(at_worst(measure, ours, self.ours.failed), theirs)])
+        return self._tested(measure, [_either_way(measure, at_worst(measure, ours, self.ours.failed), theirs)[0]])
 
     def _tested(self, measure: Measure, readings: list[tuple[Table, Table]]) -> Tested:
         alpha = round(1 - self.level, DIGITS)
@@ -102,3 +103,26 @@ class Tester:
             return np.array([case.id in failed for case in target.cases], bool) if failed else source.failed
 
         return across(self.ours, self.theirs), across(self.theirs, self.ours)
+
+
+def _either_way(measure: Measure, ours: Table, theirs: Table) -> list[tuple[Table, Table]]:
+    """The two tables with each unknown row on which they differ settled against us, and then for us."""
+    if ours.evidence.sample is None:
+        return [(ours, theirs)]
+    answers = [
+        {
+            at: (
+                each.evidence.cases[each.case[at]].id,
+                str(each.evidence.address(row)),
+                repr(each.evidence.answers[row]),
+            )
+            for at, row in zip(np.flatnonzero(each.unknown).tolist(), each.row[each.unknown].tolist(), strict=True)
+        }
+        for each in (ours, theirs)
+    ]
+    shared = set(answers[0].values()) & set(answers[1].values())
+    (our_worst, our_best), (their_worst, their_best) = (
+        worst_and_best(measure, table, np.isin(np.arange(len(table)), [at for at in own if own[at] not in shared]))
+        for table, own in zip((ours, theirs), answers, strict=True)
+    )
+    return [(our_worst, their_best), (our_best, their_worst)]

@@ -9,6 +9,7 @@ from ..base.errors import InputError, warn
 from ..base.wording import counted, show
 from ..judging.table import Table
 from ..measures.measure import COUNTS, Format, Measure
+from ..measures.unknown_rows import worst_and_best
 from ..measures.worst_case import at_worst
 from ..stats.intervals import Interval, interval_of, json_ends
 from .comparison import Comparison, compare, spell_p
@@ -24,6 +25,7 @@ _DIGITS = 12  # So that 0.85 - 0.83, which floats put a hair above 0.02, meets a
 _NOISE_EXCUSES = 0.03
 _LOW_END, _HIGH_END = "The interval's low end, {},", "The interval's high end, {},"
 _AT_WORST = "That counts the failed cases at their worst."
+_UNKNOWN_AT_WORST = "That counts skipped questions and failed cases at their worst."
 _Finding = tuple[str, str]  # A status, and the sentence behind it.
 
 
@@ -121,7 +123,8 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
     change = comparison[gate.name] if comparison and gate.max_drop is not None else None
     found = GateCheck(gate.name, gate.rule, measure(table), measure.n(table), interval, change)
     if found.value is None:
-        return replace(found, reason="It is undefined: the fields that it needs are lacking.")
+        why = "the sampled gold cannot estimate it" if table.evidence.sample else "the fields that it needs are lacking"
+        return replace(found, reason=f"It is undefined: {why}.")
     if gate.min_n is not None and found.n < gate.min_n:
         return replace(found, reason=f"Its n is {found.n:,}, below the {gate.min_n:,} that it needs.")
     findings = []
@@ -134,7 +137,14 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
                 assert ends is not None
                 value, subject = (ends[0], _LOW_END) if bad_side == "below" else (ends[1], _HIGH_END)
             status, sentence = _against(value, limit, bad_side, subject)
-            findings.append((status, sentence if judged is table else f"{sentence} {_AT_WORST}"))
+            findings.append(
+                (
+                    status,
+                    sentence
+                    if judged is table
+                    else f"{sentence} {_UNKNOWN_AT_WORST if table.unknown.any() else _AT_WORST}",
+                )
+            )
     if comparison and gate.max_drop is not None:
         findings.append(_drop(gate, comparison, measure.better == "higher", int(table.first_of_case.sum())))
     status = next((worst for worst in (FAILED, NO_DATA) if worst in dict(findings)), PASSED)
@@ -143,9 +153,9 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
 
 
 def _as_judged(measure: Measure, table: Table, bad_side: str) -> Table:
-    """A limit on a measure's bad side is held against the failed cases at their worst."""
+    """A limit on a measure's bad side is held against the failed cases and unknown rows at their worst."""
     is_bad = measure.better == ("higher" if bad_side == "below" else "lower")
-    return at_worst(measure, table, table.evidence.failed) if is_bad else table
+    return worst_and_best(measure, at_worst(measure, table, table.evidence.failed))[0] if is_bad else table
 
 
 def _against(value: float, limit: float, bad_side: str, subject: str) -> _Finding:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.errors import InputError
 from ..base.wording import clip, counted, percent, show
-from ..judging.evidence import Floats, Mask
+from ..judging.evidence import Mask
 from .checked import KINDS, NULL, VALUE, Checked
 from .threshold_search import Cuts, Search, search_cuts
 from .weak_fields import WeakField, weak_fields
@@ -47,9 +47,7 @@ class Promise:
 class Units:
     """The fields or whole cases that are accepted or reviewed, once the `weak` fields are held back."""
 
-    def __init__(
-        self, checked: Checked, unit: str, weak: Iterable[WeakField] = (), case_weights: Floats | None = None
-    ) -> None:
+    def __init__(self, checked: Checked, unit: str, weak: Iterable[WeakField] = ()) -> None:
         held_back = np.zeros(len(checked.wrong), bool)
         for each in weak:
             for kind in each.review:
@@ -58,7 +56,7 @@ class Units:
             checked, confidence=np.where(held_back & np.isfinite(checked.confidence), np.nan, checked.confidence)
         )
         self.units, self.unit_of_field = (
-            (self.fields, np.arange(len(held_back))) if unit == "field" else self.fields.by_case(case_weights)
+            (self.fields, np.arange(len(held_back))) if unit == "field" else self.fields.by_case()
         )
 
     def cuts(self, kind: str | None = None) -> Cuts:
@@ -91,8 +89,8 @@ class Acceptance:
 
     @property
     def left_out(self) -> Mask:
-        """The values of line items that the model left out, where no reviewer would come upon them."""
-        return np.isposinf(self.of.fields.confidence) & self.of.fields.wrong
+        """The accepted fields of line items that the model left out."""
+        return self.accepted & self.of.fields.is_lost
 
     def figures(self) -> dict[str, float | None]:
         """`coverage`, `error` and its bound count the promise's unit. The others count fields."""
@@ -116,13 +114,13 @@ class Acceptance:
         return [kind for kind, search in self.searches.items() if search.chosen is None and len(search.cuts.confidence)]
 
 
-def find_acceptance(checked: Checked, promise: Promise, case_weights: Floats | None = None) -> Acceptance:
+def find_acceptance(checked: Checked, promise: Promise) -> Acceptance:
     """Search for each kind's threshold. Then hold back any field that is far over the target, and search again."""
     weak: dict[str, WeakField] = {}
     searches: dict[str, Search] = {}
     first = None
     while True:
-        units = Units(checked, promise.unit, weak.values(), case_weights)
+        units = Units(checked, promise.unit, weak.values())
         for kind in KINDS:
             search = search_cuts(units.cuts(kind), promise.max_error, promise.level)
             # With all of a kind held back, the earlier search says best why it has no threshold.
@@ -130,7 +128,9 @@ def find_acceptance(checked: Checked, promise: Promise, case_weights: Floats | N
             searches[kind] = replace(searches[kind], chosen=None) if is_emptied else search
         first = first or dict(searches)
         tried = units.passing({kind: search.last_tried for kind, search in searches.items()})[units.unit_of_field]
-        found = weak_fields(checked, tried & np.isfinite(checked.confidence), promise.max_error, promise.level)
+        found = weak_fields(
+            checked, tried & np.isfinite(checked.confidence) & ~checked.is_lost, promise.max_error, promise.level
+        )
         if not (far := [each for each in found if each.review]):
             break
         for each in far:

@@ -5,7 +5,11 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from ..fields.field import Field
 from ..judging.evidence import Codes, Floats, Mask
+from ..judging.rows import Item
+from ..judging.table import Table
+from ..matching.verdicts import CORRECT_NULL, ITEM_MISSED, ITEM_UNCOUNTED, MISSED, NOT_LABELLED
 
 KINDS = VALUE, NULL = "value", "null"  # A promise holds for each on its own, or easy nulls would pay for wrong values.
 
@@ -14,14 +18,45 @@ KINDS = VALUE, NULL = "value", "null"  # A promise holds for each on its own, or
 class Checked:
     """Parallel arrays with an entry for each scored field. A case's entries are together."""
 
-    confidence: Floats  # NaN is always reviewed. Infinity always passes, as a line item that was left out does.
+    confidence: Floats  # NaN and minus infinity are always reviewed. Infinity passes at any threshold.
     wrong: Mask
     is_null: Mask  # A value that was left out of a list with other items is not.
     weight: Floats  # The field's weight, over its chance of being checked.
+    case_weight: Floats  # Its case's, as a whole. It is 0 if nobody knows whether the case has a mistake.
+    is_lost: Mask  # Its line item was left out.
     field: Codes
     case: Codes
     document: Codes
     field_names: Sequence[str]
+
+    @classmethod
+    def of(cls, table: Table, confidence: Floats) -> "Checked":
+        """A table's scored rows as production would act on them, given a confidence for each of all its rows.
+
+        Line items that are not there, rightly or not, reach a reviewer only through a confidence of the list's own.
+        """
+        case_weight = _case_weights(table)
+        table, confidence = table.take(table.scored), confidence[table.scored]
+        evidence, verdicts = table.evidence, table.evidence.verdicts
+        is_lost = verdicts.column([each in (ITEM_MISSED, ITEM_UNCOUNTED) for each in verdicts.values], bool)[table.row]
+        is_list = evidence.fields.column([each.record is not None for each in evidence.fields.values], bool)[table.row]
+        always_passes = np.isnan(confidence) & (is_lost | is_list & table.has(CORRECT_NULL))
+        is_null = table.has(CORRECT_NULL, MISSED) & ~is_lost
+        if (reviewable := is_lost & ~always_passes).any():
+            is_null[reviewable] = _are_of_null_lists(table.take(reviewable))
+        codes, names = table.column("field")
+        return cls(
+            confidence=np.where(always_passes, np.inf, confidence),
+            wrong=~table.exact,
+            is_null=is_null,
+            weight=np.ones(len(table)) if table.weight is None else table.weight,
+            case_weight=case_weight[table.case],
+            is_lost=is_lost,
+            field=codes,
+            case=table.case,
+            document=table.document,
+            field_names=names,
+        )
 
     def is_of(self, kind: str) -> Mask:
         return self.is_null if kind == NULL else ~self.is_null
@@ -35,7 +70,7 @@ class Checked:
         total = self.weight[among].sum()
         return float(self.weight[among & marked].sum() / total) if total else None
 
-    def by_case(self, case_weights: Floats | None = None) -> tuple["Checked", Codes]:
+    def by_case(self) -> tuple["Checked", Codes]:
         """An entry for each case, to review it whole, and the position of each field's case among those.
 
         A case has its lowest confidence, is wrong if any field is, and is null if all are.
@@ -49,6 +84,36 @@ class Checked:
                 confidence=np.minimum.reduceat(self.confidence, first),
                 wrong=np.logical_or.reduceat(self.wrong, first),
                 is_null=np.logical_and.reduceat(self.is_null, first),
-                weight=np.ones(len(first)) if case_weights is None else case_weights[cases.case],
+                weight=cases.case_weight,
             )
         return cases, opens_case.cumsum() - 1
+
+
+def _case_weights(table: Table) -> Floats:
+    """People stop at a document's first mistake, so a partly checked one counts if it has any, and otherwise not."""
+    cases, verdicts = len(table.evidence.cases), table.evidence.verdicts
+    if table.sample_weight is None:
+        return np.ones(cases)
+    weights = np.zeros(cases)
+    np.maximum.at(weights, table.case[table.scored], table.sample_weight[table.scored])
+    is_unlabelled = verdicts.column([each is NOT_LABELLED for each in verdicts.values], bool)[table.row] & ~table.scored
+    has_weight = True if table.weight is None else table.weight > 0
+    unlabelled, wrong = (
+        np.bincount(table.case, rows, cases) for rows in (is_unlabelled & has_weight, table.scored & ~table.exact)
+    )
+    return np.where((unlabelled > 0) & (wrong == 0), 0, weights)
+
+
+def _are_of_null_lists(lost: Table) -> list[bool]:
+    """For rows of line items that were left out, whether the answer left out the whole list."""
+    evidence = lost.evidence
+
+    def list_of(item: Item) -> tuple[int, Field, Item | None]:
+        return int(evidence.case_of_row[item.start]), item.field, item.parent
+
+    def outermost_lost(item: Item | None) -> Item:
+        assert item
+        return outermost_lost(item.parent) if item.parent and item.parent.answer_position is None else item
+
+    filled = {list_of(item) for item in evidence.items if item.answer_position is not None and item.start < item.end}
+    return [list_of(outermost_lost(evidence.item_of(row))) not in filled for row in lost.row.tolist()]

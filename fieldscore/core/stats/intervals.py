@@ -1,6 +1,7 @@
 """Confidence intervals for one system's measures."""
 
 import math
+from dataclasses import replace
 from numbers import Integral, Real
 from statistics import NormalDist
 
@@ -11,6 +12,7 @@ from ..base.wording import show
 from ..judging.evidence import Codes, Floats
 from ..judging.table import Table
 from ..measures.measure import Measure
+from ..measures.unknown_rows import worst_and_best
 from .jackknife import Spread, left_out, spread_of_rate, strata_of
 from .sums import sums_of
 
@@ -27,12 +29,24 @@ def check_level_and_seed(level: object, seed: object = 0) -> None:
 
 
 def interval_of(measure: Measure, table: Table, level: float) -> Interval | None:
-    """None if the measure is undefined."""
-    if (estimate := measure(table)) is None:
+    """None if the measure is undefined. With unknown rows, it reaches from their worst outcomes to their best."""
+    if measure(table) is None:
         return None
+    ends = [end for each in {*worst_and_best(measure, table)} for end in _interval(measure, each, level)]
+    return min(ends), max(ends)
+
+
+def _interval(measure: Measure, table: Table, level: float) -> Interval:
+    estimate = measure(table) or 0.0
     if measure.terms:
         strata = table.evidence.remembered("strata", lambda: strata_of(table.evidence))
-        return interval_around(estimate, spread_of_rate(sums_of(measure, table), strata), level, measure.range)
+        spread = spread_of_rate(sums_of(measure, table), strata)
+        if table.sample_weight is not None and measure.needs_labels:
+            # A few heavy labels that all happen to be right show no variance, so it is worth at most Kish's number.
+            weights = measure.terms(table)[1]
+            labels = float(weights.sum() ** 2 / (weights**2).sum())
+            spread = replace(spread, rows=labels, documents=min(spread.documents, labels), is_count=True)
+        return interval_around(estimate, spread, level, measure.range)
     if measure.quantile_of:
         share, values = measure.quantile_of[0], measure.quantile_of[1](table)
         known = ~np.isnan(values)

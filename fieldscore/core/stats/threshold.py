@@ -8,9 +8,8 @@ import numpy as np
 
 from ..base.rates import read_rate
 from ..base.wording import counted
-from ..judging.evidence import Mask
 from ..judging.table import Table
-from ..matching.verdicts import CORRECT_NULL, ITEM_MISSED, MISSED
+from ..measures.unknown_rows import supposing
 from .acceptance import (
     Acceptance,
     Promise,
@@ -80,8 +79,8 @@ def find_threshold(table: Table, max_error: float, level: float, unit: str = "fi
     if np.isnan(table.confidence).all():
         reason = 'No field has a confidence. Give answers as {"value": …, "confidence": 0.9}.'
         return replace(refusal, message=f"{refusal.message} {reason}")
-    table = table if table.scored.all() else table.take(table.scored)
-    checked, is_lost = _checked(table)
+    table = supposing(table)  # A skipped answer may be wrong.
+    checked = Checked.of(table, table.confidence)
     found = find_acceptance(checked, promise)
     refusal = replace(refusal, trade_off=_trade_off(Units(checked, unit)))
     reasons = [_why_none(found, kind) for kind in found.unaccepted_kinds()]
@@ -89,9 +88,9 @@ def find_threshold(table: Table, max_error: float, level: float, unit: str = "fi
         reasons = reasons or [
             "No document has a confidence for each of its answers, and one that lacks any is reviewed."
         ]
-        return replace(refusal, message=" ".join([refusal.message, *reasons]) + on_left_out(is_lost))
-    fields = 1 - float(found.accepted.mean())
-    cases = len(np.unique(table.case[~found.accepted])) / int(np.count_nonzero(table.first_of_case))
+        return replace(refusal, message=" ".join([refusal.message, *reasons]) + on_left_out(checked.is_lost))
+    fields = 1 - float(np.average(found.accepted, weights=None if table.sample_weight is None else checked.weight))
+    cases = len(np.unique(checked.case[~found.accepted])) / len(np.unique(checked.case))
     work = (
         f"{fields:.1%} of fields to review, in {cases:.1%} of documents"
         if unit == "field"
@@ -106,32 +105,10 @@ def find_threshold(table: Table, max_error: float, level: float, unit: str = "fi
         null_threshold=found.thresholds[NULL],
         fields_to_review=fields,
         cases_to_review=cases,
-        left_out=int((is_lost & found.accepted).sum()),
+        left_out=int(found.left_out.sum()),
         fields_over_target=found.weak,
-        message=advice + on_left_out(is_lost & found.accepted) + on_weak_fields(found.weak),
+        message=advice + on_left_out(found.left_out) + on_weak_fields(found.weak),
     )
-
-
-def _checked(table: Table) -> tuple[Checked, Mask]:
-    """The rows as production would act on them, and which are of line items that the model left out.
-
-    Line items that are not there, rightly or not, reach a reviewer only through a confidence of the list's own.
-    """
-    evidence = table.evidence
-    is_lost = evidence.verdicts.column([each == ITEM_MISSED for each in evidence.verdicts.values], bool)[table.row]
-    is_list = evidence.fields.column([each.record is not None for each in evidence.fields.values], bool)[table.row]
-    always_passes = np.isnan(table.confidence) & (is_lost | is_list & table.has(CORRECT_NULL))
-    is_null = table.has(CORRECT_NULL, MISSED) & ~is_lost
-    if (reviewable := is_lost & ~always_passes).any():  # Such a row is accepted as a null if its whole list is one.
-        lists = [
-            (evidence.case_of_row[item.start - (item.start == item.end)], item.field, item.parent)
-            for item in evidence.items
-        ]
-        filled = {key for key, item in zip(lists, evidence.items, strict=True) if item.answer_position is not None}
-        is_null[reviewable] = [lists[at] not in filled for at in evidence.item_of_row[table.row[reviewable]].tolist()]
-    weight = np.ones(len(table)) if table.weight is None else table.weight
-    confidence, (codes, names) = np.where(always_passes, np.inf, table.confidence), table.column("field")
-    return Checked(confidence, ~table.exact, is_null, weight, codes, table.case, table.document, names), is_lost
 
 
 def _for_both_kinds(found: Acceptance) -> float | None:

@@ -31,7 +31,7 @@ class Cuts:
     @classmethod
     def of(cls, confidence: Floats, wrong: Mask, document: Codes, weights: Floats | None = None) -> "Cuts":
         weights = np.ones(len(confidence)) if weights is None else np.asarray(weights, np.float64)
-        rows = np.flatnonzero(~np.isnan(confidence) & (weights > 0))
+        rows = np.flatnonzero((confidence > -np.inf) & (weights > 0))
         rows = rows[np.argsort(-confidence[rows])]
         confidence, document, weight = confidence[rows], document[rows], weights[rows]
         error = weight * wrong[rows]

@@ -14,8 +14,8 @@ from pathlib import Path
 from fieldscore.core.base.errors import InputError, warn
 from fieldscore.core.base.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_CHARACTERS
 from fieldscore.core.base.wording import listed, show
-from fieldscore.core.cases.case import Case
 from fieldscore.core.grounding.document import Paged, UnreadableError
+from fieldscore.core.labels.case import Case
 from fieldscore.readers.folders import NAMED_AS_GOLD, files_in
 from fieldscore.readers.originals import images, pdf, texts, word
 from fieldscore.readers.source import Encodings

@@ -9,12 +9,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from fieldscore.core.cases.case import Case
-from fieldscore.core.cases.gold import GoldLeaves, accepted
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import Field
 from fieldscore.core.fields.mentions.searchable import Span
 from fieldscore.core.grounding.document import Document
+from fieldscore.core.labels.case import Case
+from fieldscore.core.labels.gold import GoldLeaves, accepted
 from fieldscore.report.html.page import render
 from fieldscore.report.html.passages import as_text
 

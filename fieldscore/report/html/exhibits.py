@@ -11,12 +11,12 @@ import numpy as np
 
 from fieldscore.core.base.limits import MAX_LIST_ITEMS
 from fieldscore.core.base.wording import clip, percent
-from fieldscore.core.cases.gold import accepted
 from fieldscore.core.fields.field import Field
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.judging.places import quote_in
 from fieldscore.core.judging.rows import Item
 from fieldscore.core.judging.table import Table
+from fieldscore.core.labels.gold import accepted
 from fieldscore.core.matching.assignment import maximise
 from fieldscore.core.matching.rules import Rules
 from fieldscore.report.html.page import showable
@@ -160,11 +160,7 @@ class Exhibitor:
         }
 
     def key(self, item: Item) -> str | None:
-        """A map's key, which is noted beside the answers of the entry's own values."""
-        if not (item.field.record and item.field.record.is_keyed):
-            return None
-        notes = (self._evidence.details.get(row) or {} for row in self.own_rows(item))
-        return next((showable(_spelt(note["key"], longest=_LONGEST_NAME)) for note in notes if "key" in note), None)
+        return showable(_spelt(item.key, longest=_LONGEST_NAME)) if item.is_entry else None
 
     def own_rows(self, item: Item) -> list[int]:
         """Without those of the line items inside it."""

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fieldscore
-from fieldscore.core.cases.case import read_cases
-from fieldscore.core.cases.gold import accepted
 from fieldscore.core.fields import languages
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.grounding.document import Document
+from fieldscore.core.labels.case import read_cases
+from fieldscore.core.labels.gold import accepted
 
 DAYS = {"type": "duration", "options": {"unit": "days"}}
 MINUTES = {"type": "duration", "options": {"unit": "minutes"}}

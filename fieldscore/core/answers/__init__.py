@@ -1,0 +1,1 @@
+"""A prediction, read into a table of answers from the schema alone."""

@@ -1,0 +1,56 @@
+"""`coerce`: reading answers as people write each type, before they are judged. Each leaf knows how to read its own."""
+
+from typing import Any
+
+from ..base.options import Options
+from ..fields.containers import RecordField
+from ..fields.field import Field, settled
+from ..fields.parse_numbers import number_readings
+from .table import Answers, NotARecord
+
+_RECORDS_KEPT, _TEXTS_KEPT = 256, 50_000
+
+
+class _Texts(dict[str, Any]):
+    """What each text means in one field. Long tables repeat theirs."""
+
+    def __init__(self, field: Field, options: Options) -> None:
+        self.field, self.options = field, options
+
+    def __missing__(self, text: str) -> Any:
+        value = self.read(text)
+        if len(self) < _TEXTS_KEPT and not self.field.item:
+            self[text] = value
+        return value
+
+    def read(self, value: Any) -> Any:
+        if isinstance(value, NotARecord):
+            return None if self.options.means_null(value.given) else value
+        return value if self.field.record else self.field.coerce(value, self.options)
+
+
+class Coercion:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._known: dict[RecordField, list[_Texts]] = {}
+
+    def apply(self, record: RecordField, answers: Answers) -> None:
+        """Read the answers of a case or of one line item, in place."""
+        if (columns := self._known.get(record)) is None:
+            self._known = {} if len(self._known) >= _RECORDS_KEPT else self._known
+            columns = self._known[record] = [_Texts(leaf, self._options) for leaf in record.leaves]
+        answers.values = [
+            texts[value] if type(value) is str else value if value is None else texts.read(value)
+            for value, texts in zip(answers.values, columns, strict=True)
+        ]
+        if any(answers.confidences) or any(answers.p_nulls):
+            answers.confidences = list(map(self._probability, answers.confidences))
+            answers.p_nulls = list(map(self._probability, answers.p_nulls))
+
+    def _probability(self, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        number = settled(number_readings(given), ".")
+        if number is None:
+            return None if self._options.means_null(given) else given
+        return number / 100 if "%" in given else number

@@ -1,1 +1,0 @@
-"""Gold and predictions, validated, joined and flattened to one entry a field."""

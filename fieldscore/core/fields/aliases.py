@@ -1,0 +1,107 @@
+"""The keys that stand for a record's fields. Answers and gold are named by this one table, whatever file holds them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from typing import Any
+
+from ..base.values import spelling
+
+_OUR_KEYS = frozenset({"id", "custom_id", "prediction", "error"})  # A field named `ID` leaves the case its `id`.
+_OPAQUE = re.compile(r"f-[0-9a-f]{20}")
+cached_spelling = lru_cache(maxsize=4096)(spelling)
+
+
+@lru_cache(maxsize=1 << 15)
+def opaque_name(key: str) -> str:
+    """A name for a field whose key would give its answer away. The key still answers it, though no case holds it.
+
+    The form is fixed, since stored predictions rest on it.
+
+    >>> opaque_name("abc")
+    'f-ba7816bf8f01cfea4141'
+    """
+    return f"f-{sha256(key.encode('utf-8', 'surrogatepass')).hexdigest()[:20]}"
+
+
+class Aliases(Collection[str]):
+    """Iterates over the fields' names, and contains every key that answers one.
+
+    That is the name, the key of its `from` option, a pydantic alias, the key behind an opaque name, and the name in
+    another case or spacing.
+    """
+
+    def __init__(
+        self, names: Collection[str], others: Mapping[str, str] | None = None, sources: Mapping[str, str] | None = None
+    ) -> None:
+        self._names, self._others, self.sources = names, others or {}, sources or {}
+
+    @cached_property
+    def _exact(self) -> dict[str, str]:
+        forms = {unicodedata.normalize(form, name): name for name in self._names for form in ("NFC", "NFD")}
+        return forms | {key: name for key, name in self._others.items() if name in self._names}
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, str | None]:
+        """None where two fields are spelt alike."""
+        names: dict[str, str | None] = {}
+        for name in self._names:
+            spelt = cached_spelling(name)
+            names[spelt] = None if spelt in names else name
+        return names
+
+    @cached_property
+    def _are_opaque(self) -> bool:
+        return all(map(_OPAQUE.fullmatch, self._names))
+
+    def field_for(self, key: Any, *, loosely: bool = True) -> str | None:
+        """The name of the field that a key answers, `from` aside. Another spelling counts only `loosely`."""
+        if not isinstance(key, str):
+            return None
+        if key in self._names:
+            return key
+        if self._are_opaque:
+            return name if (name := opaque_name(key)) in self._names else None
+        return self._exact.get(key) or (self._by_spelling.get(cached_spelling(key)) if loosely else None)
+
+    def __contains__(self, key: object) -> bool:
+        if key in self._names or key in self.sources.values():
+            return True
+        return key not in _OUR_KEYS and self.field_for(key) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def taken_from(self, given: Mapping[Any, Any]) -> dict[str, Any]:
+        """For each field with `from`, the key that it names, if that is among those given."""
+        spelt = {cached_spelling(key): key for key in given if isinstance(key, str)} if self.sources else {}
+        keys = {name: key if key in given else spelt.get(cached_spelling(key)) for name, key in self.sources.items()}
+        return {name: key for name, key in keys.items() if key is not None}
+
+    def named(self, given: dict[Any, Any], taken: Mapping[str, Any], *, loosely: bool = True) -> dict[Any, Any]:
+        """The values under their fields' names. `taken` is what `taken_from` found. Other keys stay as they are."""
+        named = {
+            key: value
+            for key, value in given.items()
+            if key not in taken.values() or (key in self._names and key not in self.sources)
+        } | {name: given[key] for name, key in taken.items()}
+        found: dict[str, dict[Any, Any]] = {}
+        for key in [key for key in named if key not in self._names]:
+            value = named[key]
+            members = {key: value}
+            if loosely and isinstance(value, dict) and self.field_for(key) is None:
+                # `{"vendor": {"name": …}}` answers the column `Vendor Name`.
+                inner = {f"{key}.{name}": member for name, member in value.items()}
+                if any(map(self.field_for, inner)):
+                    del named[key]
+                    named |= (members := inner)
+            for each in members:
+                if (name := self.field_for(each, loosely=loosely)) and (name == each or named.get(name) is None):
+                    found.setdefault(name, {})[each] = named.pop(each)
+        # Two keys for one field stay together, which makes it invalid. Left out, they would pass for a null.
+        return named | {name: next(iter(keys.values())) if len(keys) == 1 else keys for name, keys in found.items()}

@@ -1,0 +1,1 @@
+"""Every shape of input, turned into cases and joined to their predictions."""

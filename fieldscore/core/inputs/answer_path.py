@@ -1,0 +1,128 @@
+"""`at`: answers that stand somewhere inside each prediction."""
+
+import itertools
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..answers.predictions import Prediction, PredictionRecord
+from ..base.errors import InputError, warn
+from ..base.json_text import parse_json
+from ..base.keyed import ROWS, Keyed
+from ..base.located import Located
+from ..base.values import to_json_type
+from ..base.wording import listed, show
+from ..labels.case import Case
+from ..replies.reply_json import find_object
+
+_ABSENT = object()
+_LOOKED_AT = 5  # Predictions, and levels of each, in search of a path to suggest.
+
+
+def taken_at(path: str, records: Located) -> Located:
+    """Each prediction as a wrapper of what stands at the path, with its other keys beside that."""
+    steps = path.replace("[", ".").replace("]", "").strip(".").split(".")
+
+    def rows() -> Iterator[tuple[str, Any]]:
+        is_found, keys = False, None
+        for place, given in records:
+            record = _opened(given.record if isinstance(given, Keyed) else given)
+            outer = record if isinstance(record, dict) else {}
+            route, answers = [path], outer.get(path, _ABSENT)
+            if answers is _ABSENT:
+                route, answers = steps, _follow(record, steps)
+            if answers is _ABSENT:
+                answers = _in_reply(outer.get("prediction", record), steps)
+            wrapper = PredictionRecord(_without(outer, route), prediction=answers)
+            if "custom_id" in wrapper:
+                wrapper["id"] = wrapper.pop("custom_id")
+            if answers is _ABSENT:
+                wrapper.update(prediction=None, error=outer.get("error") or f"it has nothing at {show(path)}")
+                keys = keys or (list(outer) if not outer.get("error") else None)
+            else:
+                is_found = True
+            yield place, Keyed(given.id, wrapper) if isinstance(given, Keyed) else wrapper
+        if keys and not is_found:
+            raise InputError(
+                f"{records.name}: no prediction has anything at {show(path)}. "
+                f"The first has {listed(keys)}. Correct --at."
+            )
+
+    return replace(records, rows=rows(), are_parsed=False)
+
+
+def _opened(value: Any) -> Any:
+    value = to_json_type(value)
+    return parsed if isinstance(value, str) and isinstance(parsed := parse_json(value), dict | list) else value
+
+
+def _follow(value: Any, steps: list[str]) -> Any:
+    for step in steps:
+        value = _opened(value)
+        if isinstance(value, list):
+            value = {str(at): item for at, item in enumerate(value)}
+        value = value.get(step, _ABSENT) if isinstance(value, dict) else _ABSENT
+        if value is _ABSENT:
+            break
+    return value
+
+
+def _in_reply(reply: Any, steps: list[str]) -> Any:
+    reply = _opened(reply)
+    return _follow(find_object(reply, steps[:1]) if isinstance(reply, str) else reply, steps)
+
+
+def _without(holder: dict[Any, Any], steps: list[str]) -> dict[Any, Any]:
+    rest = {key: value for key, value in holder.items() if key != steps[0]}
+    inner = holder.get(steps[0])
+    if steps[1:] and isinstance(inner, dict) and (beside := _without(inner, steps[1:])):
+        rest[steps[0]] = beside
+    return rest
+
+
+class PathFinder:
+    """Says where the fields are, if no prediction has any at its top."""
+
+    def __init__(self, records: Located) -> None:
+        self._head: list[Any] = []
+        rows = iter(records)
+        self.records = replace(records, rows=itertools.chain(map(self._kept, itertools.islice(rows, _LOOKED_AT)), rows))
+
+    def _kept(self, row: tuple[str, Any]) -> tuple[str, Any]:
+        self._head.append(row[1].record if isinstance(row[1], Keyed) else row[1])
+        return row
+
+    def watching(self, run: Iterator[tuple[Case, Prediction]]) -> Iterator[tuple[Case, Prediction]]:
+        return itertools.chain(self._until_answered(run), run)
+
+    def _until_answered(self, run: Iterator[tuple[Case, Prediction]]) -> Iterator[tuple[Case, Prediction]]:
+        names: set[str] = set()
+        for case, prediction in run:
+            yield case, prediction
+            if any(key in case.schema.answer_keys for key in prediction.answers):
+                return
+            names |= case.schema.root.names
+        if path := next(filter(None, (_path_to(names, record) for record in self._head)), None):
+            warn(f"No prediction has the schema's fields at its top. To read them from {show(path)}, add --at {path}.")
+
+
+def _path_to(names: Collection[str], record: Any) -> str | None:
+    """The object with the most fields, and of equals the nearest."""
+    best, level = (0, ""), [("", _opened(record))]
+    for _ in range(_LOOKED_AT):
+        level = (
+            [
+                (f"{path}.{key}", value)
+                for path, held in level
+                for key, value in (held.items() if isinstance(held, dict) else enumerate(held[:1]))
+                if isinstance(value, dict | list)
+            ]
+            if isinstance(level[0][1], dict | list)
+            else []
+        )
+        for path, held in level:
+            count = sum(key in names for key in held) if isinstance(held, dict) else int(ROWS in names and bool(held))
+            best = (count, path[1:]) if count > best[0] else best
+        if not level:
+            break
+    return best[1].removeprefix("prediction.") if best[1] != "prediction" else None

@@ -1,0 +1,189 @@
+"""Whatever holds gold in memory, as records."""
+
+import itertools
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..base.errors import InputError, errors_at, warn
+from ..base.keyed import Keyed, KeyedRecords, keyed_reference
+from ..base.located import Answered, Located, as_id, as_object
+from ..base.options import Options
+from ..base.wording import counted, listed, show
+from ..fields.schema import Schema
+from ..labels.case import WithSchema
+from .case_schemas import SchemasById
+from .conventions import GoldConventions
+from .infer_schema import infer_from_records, infer_from_sheet
+from .sheets.headers import columns_of, find_body
+from .sheets.records import check_id_column, gold_body, gold_records, holds_whole_cases, whole_records
+from .sheets.workbook import Workbook
+from .sources import shaped, with_id_from
+
+_SHOWN_FIELDS = 12
+
+
+@dataclass(frozen=True)
+class OpenedReferences:
+    """References that `read_cases` takes. `schema` is None where each case carries its own."""
+
+    records: Located
+    schema: Schema | None
+    is_inferred: bool = False
+    is_sheet: bool = False
+    set_aside: tuple[str, ...] = ()  # Keys that inferring took for ours, such as `state`, and so for no field.
+    own_schemas: tuple[Schema, ...] = ()  # Those that come with the records, if any do.
+    conventions: GoldConventions | None = None  # How a sheet writes its numbers and dates.
+
+    def warn_if_inferred(self) -> None:
+        if self.is_inferred and self.own_schemas:
+            warn(
+                f"No schema was given, and the gold holds {counted(len(self.own_schemas), 'kind')} of document, so "
+                "one was inferred for each kind. To choose the fields yourself, give one schema, or a folder with one "
+                f"for each case (--schema). {self._left_out}".rstrip()
+            )
+        if self.is_inferred and self.schema is not None:
+            leaves = self.schema.root.leaves
+            shown = ", ".join(f"{show(leaf.path)} {leaf.type}" for leaf in leaves[:_SHOWN_FIELDS])
+            more = f" and {len(leaves) - _SHOWN_FIELDS:,} more" if len(leaves) > _SHOWN_FIELDS else ""
+            name = self.records.name
+            save = "fieldscore.infer_schema(references)"
+            if name != "references":
+                save = f"`typed-extraction schema {name} --out schema.yaml`"
+            warn(
+                f"No schema was given, so one was inferred from the gold: {shown}{more}. "
+                f"Save it with {save}, check it, and give it as the schema (--schema). {self._left_out}".rstrip()
+            )
+
+    def warn_of_keys_left_out(self) -> None:
+        if self.set_aside:
+            warn(f"The schema was inferred. {self._left_out}")
+
+    @property
+    def _left_out(self) -> str:
+        if not self.set_aside:
+            return ""
+        return f"It leaves out {listed(self.set_aside)}, as being about the case. To score such a key, add it."
+
+
+def _is_model(value: Any) -> bool:
+    return hasattr(value, "model_json_schema") and not isinstance(value, type)
+
+
+def open_gold(
+    references: Any, schema: Schema | SchemasById | None, options: Options, answered: Answered = lambda keys: ()
+) -> OpenedReferences:
+    """With no schema, it is the cases' own, or their pydantic model's, or else inferred."""
+    if isinstance(schema, SchemasById):
+        return _open_by_id(shaped(references, "references", {}), schema, options)
+    source = shaped(references, "references", schema.fields if schema else {})
+    if isinstance(source, Workbook):
+        return _open_workbook(source, schema, options, answered)
+    return _open_records(source, schema, options, answered)
+
+
+def documents_in(book: Workbook, schema: Schema | None, options: Options) -> Workbook | Located:
+    """A sheet of documents needs no column for the fields, unlike one of gold."""
+    columns = list(columns_of(schema.root)) if schema else []
+    names = [options.id_column or "id", "state", "fields", *(column.name for column in columns)]
+    body = find_body(book, names, options, is_gold=True)
+    if schema:
+        with suppress(InputError):
+            body.check_covers(schema.root, body.match(columns))
+            return book
+    check_id_column(body, options)
+    records = whole_records(body, book.name, options)
+    if (tag := options.cluster) is None or body.find(tag) is None:
+        return records
+    return Located(book.name, [(place, each | {"tags": {tag: each.get(tag.lower())}}) for place, each in records])
+
+
+def _open_by_id(source: Located | Workbook, schemas: SchemasById, options: Options) -> OpenedReferences:
+    if isinstance(source, Workbook):
+        raise InputError(f"{source.name}: a sheet has one set of columns. Give it one schema, not a folder of them.")
+    rows = list(source)
+    named = Located(source.name, rows)
+    ids = []
+    for place, each in named if options.id_column is None else with_id_from(options.id_column, named, {}):
+        with errors_at(place):
+            if (own := as_id(each.id if isinstance(each, Keyed) else as_object(each, "a case").get("id"))) is None:
+                raise InputError(f'this case has no id, so it has no schema in {schemas.name}. Give it an "id".')
+        ids.append(own)
+    own_schemas = schemas.of(ids)
+    records = [
+        (place, WithSchema(reference, schema))
+        for row, schema in zip(rows, own_schemas, strict=True)
+        for place, reference in _open_records(replace(source, rows=[row]), schema, options, lambda keys: ()).records
+    ]
+    return OpenedReferences(Located(source.name, records), None, own_schemas=tuple(own_schemas))
+
+
+def _open_kinds(records: Located, kinds: list[tuple[dict[str, Any], list[int]]]) -> OpenedReferences:
+    rows, schemas = list(records), tuple(_compile(fields, records.name) for fields, _ in kinds)
+    for schema, (_, positions) in zip(schemas, kinds, strict=True):
+        for at in positions:
+            place, record = rows[at]
+            rows[at] = place, WithSchema(record, schema)
+    return OpenedReferences(Located(records.name, rows), None, True, own_schemas=schemas)
+
+
+def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:
+    body = gold_body(book, schema, options)
+    check_id_column(body, options)
+    if holds_whole_cases(body, schema):
+        records = whole_records(body, book.name, options)
+        return _open_records(records, schema, replace(options, id_column=None), answered)
+    set_aside: tuple[str, ...] = ()
+    if is_inferred := schema is None:
+        fields, set_aside = infer_from_sheet(body, options, answered)
+        schema = _compile(fields, book.name)
+    assert schema is not None
+    conventions = GoldConventions(options)
+    records = gold_records(body, book.name, schema, options, conventions)
+    return OpenedReferences(records, schema, is_inferred, True, set_aside, conventions=conventions)
+
+
+def _open_records(records: Located, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:
+    name, is_keyed, must_infer = records.name, isinstance(records, KeyedRecords), False
+    if schema is None:
+        rows = iter(records)
+        head = list(itertools.islice(rows, 1))
+        records = Located(name, itertools.chain(head, rows))
+        for _, first in head:
+            first = first.record if is_keyed else first
+            schema = Schema(type(first)) if _is_model(first) else None
+            must_infer = schema is None and not _carries_schema(first, answered)
+    declared = schema.fields if schema else {}
+    if is_keyed:
+        records = _as_references(records, declared)
+    if options.id_column is not None:
+        records = _as_references(with_id_from(options.id_column, records, declared), declared)
+    set_aside: tuple[str, ...] = ()
+    if must_infer:
+        records = Located(name, list(records))
+        kinds, set_aside = infer_from_records(records, options, answered)
+        if len(kinds) > 1:
+            return replace(_open_kinds(records, kinds), set_aside=set_aside)
+        schema = _compile(kinds[0][0], name)
+    return OpenedReferences(records, schema, must_infer, set_aside=set_aside)
+
+
+def _compile(fields: dict[str, Any], name: str) -> Schema:
+    if not fields:
+        raise InputError(f'{name}: there are no "fields", and no gold to infer them from. Give a schema (--schema).')
+    with errors_at(name):
+        return Schema(fields)
+
+
+def _carries_schema(reference: Any, answered: Answered) -> bool:
+    try:
+        case = as_object(reference, "a case")
+    except InputError:
+        return True  # Reading it as a case will say what is wrong with it.
+    return case.get("fields") is not None and ("gold" in case or "fields" not in answered(list(map(str, case))))
+
+
+def _as_references(records: Located, declared: Mapping[str, Any]) -> Located:
+    rows = ((place, keyed_reference(each, declared) if isinstance(each, Keyed) else each) for place, each in records)
+    return Located(records.name, rows)

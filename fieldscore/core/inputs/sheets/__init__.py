@@ -1,0 +1,1 @@
+"""Spreadsheets: their headers, their cells, and the records that their rows make."""

@@ -1,0 +1,80 @@
+"""Lists, objects keyed by id and tables, brought to two shapes: records, or a workbook."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..answers.predictions import PredictionRecord
+from ..base.failures import Failure, FailureCode
+from ..base.json_text import nests_too_deep
+from ..base.keyed import JsonFile, Keyed, LongNumber, document_records, keyed_records
+from ..base.limits import MAX_NESTING
+from ..base.located import Located, located
+from ..base.values import model_values, spelling, to_json_type
+from ..fields.envelopes import unwrap
+from .sheets.workbook import Workbook
+from .tables.frames import decoded_rows, table_workbook
+
+
+def shaped(source: Any, name: str, declared: Mapping[str, Any]) -> Located | Workbook:
+    if isinstance(source, Located | Workbook):
+        return source
+    if isinstance(source, JsonFile):
+        records = document_records(source, declared)
+        if not source.is_past_limit:
+            return records
+        return replace(records, rows=[(place, _failed_if_past_limit(each, declared)) for place, each in records])
+    if isinstance(source, Mapping):
+        members = {key: _with_declared_names(member, declared) for key, member in source.items()}
+        return keyed_records(name, members, declared) or located(source, name)
+    if type(source) is not list and (table := table_workbook(source, name)):
+        return table
+    records = located(decoded_rows(source), name)
+    if not declared:
+        return records
+    return Located(name, ((place, _with_declared_names(each, declared)) for place, each in records))
+
+
+def _with_declared_names(record: Any, declared: Mapping[str, Any]) -> Any:
+    """A pydantic object's field has several names, and only the schema says which is wanted."""
+    held = record.get("prediction", record.get("gold")) if type(record) is dict else record
+    return model_values(record, declared) if type(held) is not dict and hasattr(held, "model_dump") else record
+
+
+def _failed_if_past_limit(record: Any, declared: Mapping[str, Any]) -> Any:
+    if isinstance(record, Keyed):
+        return Keyed(record.id, _failed_if_past_limit(record.record, declared))
+    if nests_too_deep(record):
+        problem = f"it nests more than {MAX_NESTING} deep"
+    elif _holds_long_number(record):
+        problem = "it holds a number with thousands of digits"
+    else:
+        return record
+    keys = record if isinstance(record, dict) and ("id" not in declared or "prediction" in record) else {}
+    return PredictionRecord(
+        id=keys.get("custom_id", keys.get("id")), prediction=None, error=Failure(FailureCode.TOO_LARGE, problem)
+    )
+
+
+def _holds_long_number(value: Any) -> bool:
+    members = value.values() if type(value) is dict else value if type(value) is list else ()
+    return isinstance(value, LongNumber) or any(map(_holds_long_number, members))
+
+
+def with_id_from(column: str, records: Located, declared: Mapping[str, Any]) -> Located:
+    """Each record that has the key, however it is spelt, as a `Keyed`. The key stays if it is a field."""
+    is_the_column = functools.cache(lambda name: spelling(str(name)) == spelling(column))
+    is_a_field = any(map(is_the_column, declared))
+
+    def identified(record: Any) -> Any:
+        if not isinstance(plain := to_json_type(record), dict):
+            return record
+        if (key := column if column in plain else next(filter(is_the_column, plain), None)) is None:
+            return record
+        taken = ("id",) if is_a_field and key != "id" else (key, "id")
+        rest = {name: each for name, each in plain.items() if name not in taken or name in declared}
+        given = plain[key]
+        return Keyed(unwrap(given)[0], rest)
+
+    return Located(records.name, ((place, identified(record)) for place, record in records))

@@ -1,0 +1,1 @@
+"""Tables in memory: DataFrames, Arrow, and the batches that `evaluate` keeps."""

@@ -1,0 +1,1 @@
+"""Cases and their gold, whole or sampled."""

@@ -1,0 +1,46 @@
+"""A case's gold, with one entry for each leaf of its schema."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..fields.field import UNLABELLED
+
+UNSPECIFIED = "unspecified"
+NO_SOURCE = ""  # Of a gold that is null or unlabelled.
+GOLD_ENVELOPE_KEYS = frozenset({"value", "alternatives", "source"})
+
+
+@dataclass(slots=True)
+class GoldLeaves:
+    """Parallel lists, in the order of a record's leaves.
+
+    A gold is None, UNLABELLED, a value, or a tuple of a value and its alternatives. A list of records' value is a
+    list of `GoldLeaves`.
+    """
+
+    values: list[Any]
+    sources: list[str]
+    position: int = 0  # For a line item, where it stood in its list,
+    suffix: str | None = None  # and for an entry of a map, what it adds to the map's address.
+    # In sampled gold, too little of an item is labelled to pair it by. This is the item to pair by in its place.
+    stand_in: "GoldLeaves | None" = None
+    pairs_by_position: bool = False  # Version 1 of audited gold has no stand-ins.
+
+    def add(self, gold: Any, source: str) -> None:
+        self.values.append(gold)
+        self.sources.append(NO_SOURCE if gold is None or gold is UNLABELLED else source)
+
+
+class UnreadableCell:
+    """In place of a sheet's gold that could not be read, so that it is reported with the other faults."""
+
+    def __init__(self, message: str) -> None:
+        self.message = message
+
+    def __repr__(self) -> str:
+        return "an unreadable cell"
+
+
+def accepted(gold: Any) -> tuple[Any, ...]:
+    """A gold's value and then its alternatives. Empty if it is null or unlabelled."""
+    return gold if type(gold) is tuple else () if gold is None or gold is UNLABELLED else (gold,)

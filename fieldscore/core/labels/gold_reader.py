@@ -1,0 +1,221 @@
+"""Checking gold against its schema, and flattening it to one entry for each leaf."""
+
+from sys import intern
+from typing import Any
+
+from ..base.errors import SWAPPED, InputError, warn
+from ..base.keyed import ROWS
+from ..base.limits import MAX_LINE_ITEMS
+from ..base.options import Options
+from ..base.values import JSON_ATOMS, fold, to_json_type
+from ..base.wording import listed, show, suggest
+from ..fields.containers import RecordField
+from ..fields.envelopes import ABOUT_AN_ANSWER
+from ..fields.field import UNLABELLED, Field
+from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, GoldLeaves, UnreadableCell
+from .gold_faults import EXTRA, UNREADABLE, GoldFaults
+
+_OF_ONE_ROW = 'If the schema describes one row of an array, put it under "items" beside "type": "array".'
+_READ_IN_PLACE = JSON_ATOMS | {list}
+_ALLOWED_BESIDE_GOLD = GOLD_ENVELOPE_KEYS | ABOUT_AN_ANSWER  # Gold is often a model's answer, corrected.
+_TEXTS_KEPT = 100_000
+
+
+class _PlainTexts(dict[str, bool]):
+    """Whether each text is surely neither a word for null nor the marker for "not labelled". Tables repeat theirs."""
+
+    def __init__(self, options: Options) -> None:
+        self.words = {*(options.nulls if options.coerce else ()), *map(fold, filter(None, [options.not_labelled]))}
+
+    def __missing__(self, text: str) -> bool:
+        is_plain = fold(text) not in self.words
+        if len(self) < _TEXTS_KEPT:
+            self[text] = is_plain
+        return is_plain
+
+
+class GoldReader:
+    """A key that the schema lacks and a value that cannot be read go to `faults`, and are not scored."""
+
+    def __init__(self, options: Options, faults: GoldFaults) -> None:
+        self._options, self._faults = options, faults
+        self._is_plain = _PlainTexts(options) if options.coerce or options.not_labelled else None
+        self._place, self._keeps_null_items = "", False
+
+    def read(
+        self, root: RecordField, given: dict[Any, Any], place: str, *, keeps_null_items: bool = False
+    ) -> GoldLeaves:
+        self._place, self._keeps_null_items = place, keeps_null_items
+        return _without_weightless(root, self._members(root, given, GoldLeaves([], []), UNSPECIFIED))
+
+    def _members(self, record: RecordField, given: dict[Any, Any], into: GoldLeaves, source: str) -> GoldLeaves:
+        if not record.names.issuperset(given):
+            given = record.with_others(record.aliases.named(given, {}))
+            self._note_extra_keys(record, given)
+        if record.remarks:
+            given = dict.fromkeys(record.remarks, UNLABELLED) | given
+        values, sources, is_plain = into.values, into.sources, self._is_plain
+        for name, field, plain_type in record.members:
+            value = entry = given.get(name)
+            # The usual golds are read in place, which halves the time that a case takes.
+            own_source = source
+            if type(entry) is dict:
+                if len(entry) == 2 and type(named := entry.get("source")) is str:
+                    value, own_source = entry.get("value", entry), intern(named) or source
+                elif len(entry) == 1:
+                    value = entry.get("value", entry)
+            if field.record or (is_plain is not None and not _is_as_written(field, value, is_plain)):
+                self._field(field, entry, into, source)
+                continue
+            if type(value) is not plain_type:
+                if value is None:
+                    own_source = NO_SOURCE
+                elif type(value) not in _READ_IN_PLACE or not value or (value := field.read(value)) is None:
+                    self._field(field, entry, into, source)
+                    continue
+            values.append(value)
+            sources.append(own_source)
+        return into
+
+    def _note_extra_keys(self, record: RecordField, given: dict[Any, Any]) -> None:
+        if not record.path and self._options.extra_gold == "ignore" and record.names.isdisjoint(given):
+            raise InputError(
+                f"this has none of the schema's fields, only {listed(given)}. Check that it is its schema."
+            )
+        for name in given:
+            if name not in record.names and not (name in record.about and given[name] is None):
+                path = f"{record.path}.{name}" if record.path else str(name)
+                message = "" if self._faults.has(EXTRA, path) else _undeclared(record, name, path)  # It is slow.
+                self._faults.add(EXTRA, path, f"{self._place}: {message}")
+
+    def _field(self, field: Field, entry: Any, into: GoldLeaves, source: str) -> GoldLeaves:
+        """Add the gold of each of the field's leaves."""
+        try:
+            if isinstance(entry, UnreadableCell):
+                self._faults.add(UNREADABLE, field.path, entry.message)
+                entry = UNLABELLED
+            value, alternatives, source = self._opened(field, entry, source)
+            if value is not None and value is not UNLABELLED:
+                if not field.record:
+                    value = self._leaf(field, value, alternatives)
+                elif field.item:
+                    value = self._line_items(field, field.record, value, source)
+                elif isinstance(value, dict):
+                    return self._members(field.record, value, into, source)
+                else:
+                    raise field.unreadable(value)
+        except InputError as error:
+            self._faults.add(UNREADABLE, field.path, f"{self._place}: {error}")
+            value = UNLABELLED
+        for leaf in field.own_record.leaves if field.own_record else [field]:
+            into.add(UNLABELLED if leaf.is_remark and leaf is not field else value, source)
+        return into
+
+    def _opened(self, field: Field, entry: Any, source: str) -> tuple[Any, list[Any], str]:
+        """A field's gold value, its alternatives and its source. The value is None for null, or UNLABELLED."""
+        value, envelope = field.unwrap(entry)
+        alternatives: Any = []
+        if envelope:
+            if key := next((key for key in envelope if key not in _ALLOWED_BESIDE_GOLD), None):
+                raise field.error(
+                    f"has the unknown key {show(key)} in its gold. {suggest(key, sorted(GOLD_ENVELOPE_KEYS))}"
+                )
+            if type(source := to_json_type(envelope.get("source") or source)) is not str:
+                raise field.error(f'has the source {show(source)}. Write it as a string, such as "span".')
+            alternatives = to_json_type(envelope.get("alternatives"))
+            if not isinstance(alternatives, list | None):
+                raise field.error(f"has the alternatives {show(alternatives)}. Write them as a list.")
+            if alternatives and field.record:
+                raise field.error("holds records, so it cannot have alternatives. Give them on its leaves.")
+        elif type(value) is dict and not field.record:
+            raise field.error(f'has the gold {show(value)}, with no "value". Give {{"value": …}} or the bare value.')
+        if self._options.marks_unlabelled(value) and not field.is_key:
+            return UNLABELLED, [], source
+        is_null = value is None or (type(value) is list and not value)
+        if is_null and alternatives:
+            warn(f"Field {show(field.path)} has alternatives to a null gold. They are ignored: only null is right.")
+        return None if is_null else field.reshape(self._without_null_words(field, value)), alternatives or [], source
+
+    def _without_null_words(self, field: Field, value: Any) -> Any:
+        """With `coerce`, a blank or a word for null is null, as in answers: one that equals its gold is right."""
+        if not self._options.coerce:
+            return value
+        if isinstance(value, str):
+            return (
+                None
+                if (field.scalar.means_null(value, self._options) if field.scalar else self._options.means_null(value))
+                else value
+            )
+        if isinstance(value, list) and field.item and field.scalar:
+            return [
+                item for item in value if not field.scalar.means_null(field.scalar.unwrap(item)[0], self._options)
+            ] or None
+        return value
+
+    def _leaf(self, field: Field, given: Any, alternatives: list[Any]) -> Any:
+        if (value := field.read(given)) is None:
+            raise field.unreadable(given)
+        others = []
+        for alternative in map(to_json_type, alternatives):
+            if alternative is None or alternative == []:
+                warn(f"Field {show(field.path)} has null as an alternative to a value. It is ignored: null is a miss.")
+            elif (alternative := self._without_null_words(field, alternative)) is not None:
+                others.append(self._leaf(field, alternative, []))
+        return (value, *field.in_order(others)) if others else value
+
+    def _line_items(self, field: Field, record: RecordField, given: Any, source: str) -> list[GoldLeaves] | None:
+        if not isinstance(given, list) or len(given) > MAX_LINE_ITEMS:
+            raise field.unreadable(given)
+        items = [
+            self._members(record, each, GoldLeaves([], [], at), source)
+            if type(each) is dict and "value" not in each
+            else self._field(record, each, GoldLeaves([], [], at), source)
+            for at, each in enumerate(given)
+        ]
+        if record.weightless:
+            items = [_without_weightless(record, item) for item in items]
+        # An item whose leaves are all null is null, and so is a list of nothing else.
+        items = items if self._keeps_null_items else [item for item in items if not _is_null(record, item)]
+        if record.is_keyed:
+            for item, suffix in zip(items, field.suffixes([item.values[0] for item in items]), strict=True):
+                item.suffix = suffix
+        return items or None
+
+
+def read_label(field: Field, given: Any) -> Any:
+    """One leaf's gold, as a person gave it."""
+    faults = GoldFaults(options := Options())
+    gold = GoldReader(options, faults).read(RecordField("", "", {"": field}), {"": given}, "")
+    if faults.are_fatal:
+        raise InputError(faults.first.removeprefix(": "))
+    return gold.values[0]
+
+
+def _is_as_written(field: Field, value: Any, is_plain: _PlainTexts) -> bool:
+    if type(value) is str:
+        return is_plain[value] and "null_words" not in field.options
+    return type(value) is not list
+
+
+def _is_null(record: RecordField, item: GoldLeaves) -> bool:
+    if not (record.remarks or record.weightless):
+        return item.values.count(None) == len(item.values)
+    leaves = zip(record.leaves, item.values, strict=True)
+    return all(value is None or not leaf.weight or (leaf.is_remark and value is UNLABELLED) for leaf, value in leaves)
+
+
+def _without_weightless(record: RecordField, golds: GoldLeaves) -> GoldLeaves:
+    for at in record.weightless:
+        golds.values[at], golds.sources[at] = UNLABELLED, NO_SOURCE
+    return golds
+
+
+def _undeclared(record: RecordField, name: Any, path: str) -> str:
+    if name in record.about:
+        return (
+            f"there is gold for {show(path)}, which the schema seems to ask of the model about its own answer. "
+            "To score it as a field, give it the option weight: 1 in the schema."
+        )
+    remedy = suggest(name, record.fields) if record.fields else "Declare it, or remove its gold."
+    remedy = {"prediction": SWAPPED, ROWS: _OF_ONE_ROW}.get(path, remedy)
+    return f"there is gold for field {show(path)}, which the schema does not declare. {remedy}"

@@ -1,1 +1,0 @@
-"""Spreadsheets, tables and other shapes of input, turned into cases and predictions."""

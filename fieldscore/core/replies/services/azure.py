@@ -1,0 +1,93 @@
+"""Azure Document Intelligence: version 2.1's `documentResults`, and the `documents` of later versions."""
+
+from typing import Any
+
+from ...base.failures import Failure, FailureCode
+from ...base.limits import MAX_SCHEMA_DEPTH
+from ..messages import Body, Unwrapped, as_object, as_objects, failed, word
+from .found import answered_by, grouped, member, mention
+
+MARKS = {"analyzeResult", "analyze_result", "documentResults", "modelId", "model_id", "lastUpdatedDateTime"}
+_PLAIN = ("String", "Date", "Time", "PhoneNumber", "Number", "Integer", "CountryRegion", "Boolean")
+_TICKED = {"selected": True, "unselected": False, "signed": True, "unsigned": False}
+
+
+def is_azure(body: Body) -> bool:
+    return bool(
+        as_object(member(body, "analyzeResult"))
+        or {"status", "createdDateTime", "lastUpdatedDateTime"} <= body.keys()
+        or {"documentResults", "version"} <= body.keys()
+        or (member(body, "modelId") and member(body, "apiVersion") and ("documents" in body or "pages" in body))
+    )
+
+
+def azure(body: Body) -> Unwrapped:
+    result = as_object(member(body, "analyzeResult")) or body
+    if word(body.get("status")) not in ("", "succeeded"):
+        error = body.get("error") or next(iter(as_objects(result.get("errors"))), None)
+        return failed(error or f"the analysis has the status {word(body['status'])}")
+    documents = as_objects(result.get("documents") or result.get("documentResults"))
+    if len(documents := [each for each in documents if each.get("fields")]) > 1:
+        return failed(Failure(FailureCode.UNCLEAR, f"the response holds {len(documents)} documents, and a case is one"))
+    if documents:
+        return answered_by("Azure", _fields(documents[0]["fields"], 0))
+    if pairs := _pairs(result):
+        return answered_by("Azure", grouped(pairs))
+    return failed(
+        Failure(
+            FailureCode.OTHER_FIELDS,
+            "the Azure response holds no fields, as when a model only reads, lays out or classifies",
+        )
+    )
+
+
+def _pairs(result: Body) -> list[tuple[Any, Any]]:
+    pages = (result, *as_objects(result.get("pageResults")))
+    return [
+        (
+            str(_text(as_object(pair.get("key")))).rstrip(": "),
+            mention(_text(as_object(pair.get("value"))), pair.get("confidence")),
+        )
+        for page in pages
+        for pair in as_objects(member(page, "keyValuePairs"))
+    ]
+
+
+def _text(field: Body) -> Any:
+    return field.get("content") or field.get("text")
+
+
+def _fields(given: Any, depth: int) -> Body:
+    fields = ((name, as_object(field)) for name, field in as_object(given).items())
+    return grouped((name, _field(field, depth + 1) or _empty(field)) for name, field in fields)
+
+
+def _empty(field: Body) -> Body | None:
+    """A custom model says how sure it is that a field was left blank."""
+    return None if field.get("confidence") is None else {"value": None, "confidence": field["confidence"]}
+
+
+def _field(field: Body, depth: int) -> Any:
+    kind = word(field.get("type") or field.get("value_type"))
+    text, confidence = _text(field), field.get("confidence")
+    value = field.get("value")  # Where the older Python client puts a value of any type.
+    if depth > MAX_SCHEMA_DEPTH:
+        return mention(text, confidence)
+    if kind in ("array", "list"):
+        return list(
+            filter(None, (_field(each, depth + 1) for each in as_objects(member(field, "valueArray") or value)))
+        )
+    if kind in ("object", "dictionary"):
+        return _fields(member(field, "valueObject") or value, depth)
+    if kind == "currency":
+        money = as_object(member(field, "valueCurrency") or value)
+        return mention(text, confidence, money.get("amount"), money)
+    if kind == "address":
+        return mention(text, confidence, None, as_object(member(field, "valueAddress") or value))
+    if kind == "selectiongroup" and isinstance(chosen := member(field, "valueSelectionGroup"), list):
+        return list(filter(None, (mention(each, confidence) for each in chosen)))
+    if kind in ("selectionmark", "signature"):
+        state = word(member(field, "valueSelectionMark") or member(field, "valueSignature") or value or text).strip(":")
+        return mention(state, confidence, _TICKED.get(state))
+    values = (member(field, f"value{name}") for name in _PLAIN)
+    return mention(text, confidence, next((each for each in values if each is not None), value))

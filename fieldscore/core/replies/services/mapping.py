@@ -1,0 +1,134 @@
+"""A document service's fields as answers to a schema, which the service never saw."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from ...base.errors import warn
+from ...base.failures import Reading
+from ...base.options import Options
+from ...base.wording import listed
+from ...fields.aliases import cached_spelling
+from ...fields.containers import RecordField
+from ...fields.field import Field, Scalar
+from ...fields.shapes import RESHAPED
+from ..reasons import other_fields
+from .found import ServiceFields, is_mention
+
+_MOST_NAMED = 40
+
+
+class ServiceMapping:
+    """Fields that the schema lacks are passed over in silence, since a service returns all that it knows."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._is_answered: dict[str, bool] = {}
+        self._spare: set[str] = set()
+
+    @cached_property
+    def _for_made_values(self) -> Options:
+        return replace(self._options, decimal=".")
+
+    def answers(self, root: RecordField, found: ServiceFields) -> Reading:
+        answers = self._record(root, found)
+        if found and not answers:
+            return other_fields(
+                f': {found.service}\'s has {_names(set(found))}. Name the one for each field with "from"'
+            )
+        return answers
+
+    def warn(self) -> None:
+        never = sorted(path for path, is_answered in self._is_answered.items() if not is_answered)
+        if never and self._spare and any(self._is_answered.values()):
+            warn(f'No response has {listed(never)}. If it is one of {_names(self._spare)}, say so with "from".')
+
+    def _record(self, record: RecordField, found: dict[Any, Any]) -> dict[str, Any]:
+        used: set[Any] = set()
+        answers = self._members(record, found, used, "")
+        self._spare.update(map(str, found.keys() - used))
+        return answers
+
+    def _members(self, record: RecordField, found: dict[Any, Any], used: set[Any], prefix: str) -> dict[str, Any]:
+        """Services keep most fields side by side, so `vendor.name` may be answered by `VendorName`."""
+        answers = {}
+        for name, field in record.fields.items():
+            keys = _keys_for(field.options.get("from"), found, ()) or _keys_for(prefix + name, found, record.names)
+            if not keys and field.own_record:
+                if inner := self._members(field.own_record, found, used, f"{prefix}{name} "):
+                    answers[name] = inner
+                continue
+            self._is_answered[field.path] = self._is_answered.get(field.path) or bool(keys)
+            used.update(keys)
+            if keys and isinstance(field, RESHAPED):
+                answers[name] = _as_it_stands(found[keys[0]])
+            elif keys:
+                held = [found[key] if isinstance(found[key], list) else [found[key]] for key in keys]
+                answers[name] = self._field(field, [each for some in held for each in some])
+        return answers
+
+    def _field(self, field: Field, found: list[Any]) -> Any:
+        if field.record:
+            groups = [self._group(field.record, each) for each in found]
+            return groups if field.item or len(groups) != 1 else groups[0]
+        if not field.scalar or not all(map(is_mention, found)):
+            return found
+        answers = [
+            {"value": value, "confidence": each.get("confidence")}
+            for each in found
+            if (value := self._value(field.scalar, each)) is not None
+        ]
+        if not answers and found:  # The service may still say how sure it is that there is none.
+            return {"value": None, "confidence": found[0].get("confidence")}
+        if field.item or not answers:
+            return answers
+        # The gold has no say in the choice: it is the one that a program would take.
+        best = max(answers, key=lambda each: each["confidence"] if type(each["confidence"]) in (int, float) else 0)
+        others = [each["value"] for each in answers if each["value"] != best["value"]]
+        return best | {"also_found": others} if others else best
+
+    def _group(self, record: RecordField, found: Any) -> Any:
+        if not is_mention(found):
+            return self._record(record, found) if isinstance(found, dict) else found
+        parts = {
+            name: [{"value": each, "text": None, "confidence": found.get("confidence")} for each in some]
+            for name, part in found.get("parts", {}).items()
+            if (some := part if isinstance(part, list) else [part])
+        }
+        return self._record(record, parts) or found["value"]
+
+    def _value(self, scalar: Scalar, found: dict[str, Any]) -> Any:
+        """The service's own value if the field can take it, or else the printed text as `coerce` reads it."""
+        value = text = found["value"]
+        if value is None or scalar.read(value) is not None:
+            return value
+        if "text" in found:
+            text = found["text"]
+            made = scalar.coerce(value, self._for_made_values)
+            if text is None or (not scalar.is_free_text and scalar.read(made) is not None):
+                return made
+        return text if scalar.read(text) is not None else scalar.coerce(text, self._options)
+
+
+def _keys_for(name: str | None, found: dict[Any, Any], taken: Collection[str]) -> list[Any]:
+    if name is None or name in found:
+        return [] if name is None else [name]
+    wanted = cached_spelling(name)
+    return [key for key in found if cached_spelling(str(key)) == wanted and key not in taken]
+
+
+def _as_it_stands(found: Any) -> Any:
+    """For a field that names no members."""
+    if is_mention(found):
+        return {"value": found["value"], "confidence": found.get("confidence")}
+    if isinstance(found, dict):
+        return {name: _as_it_stands(each) for name, each in found.items()}
+    return list(map(_as_it_stands, found)) if isinstance(found, list) else found
+
+
+def _names(names: set[str]) -> str:
+    shown = sorted(map(str, names))[:_MOST_NAMED]
+    return ", ".join(f'"{name[:60]}"' for name in shown) + f" and {len(names) - len(shown)} more" * (
+        len(names) > len(shown)
+    )

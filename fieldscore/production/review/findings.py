@@ -1,0 +1,136 @@
+"""What a person's marks say of a routed batch, and the chance that each answer had of being checked."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from fieldscore.core.answers.table import AnswerRow
+from fieldscore.core.base.errors import InputError, errors_at, warn
+from fieldscore.core.base.limits import MAX_LINE_ITEMS
+from fieldscore.core.base.options import Options
+from fieldscore.core.base.wording import counted, show
+from fieldscore.core.judging.judge import judge_leaf
+from fieldscore.core.labels.gold_reader import read_label
+from fieldscore.core.matching.rules import RULES
+from fieldscore.core.matching.verdicts import CORRECT, CORRECT_NULL
+from fieldscore.production.audit_files import Finding
+from fieldscore.production.promise import Drawn
+from fieldscore.production.review.marks import (
+    Mark,
+    check_answer_is_untouched,
+    check_survived,
+    read_corrections,
+)
+from fieldscore.production.review.sheet import FAILED, RIGHT, SHOULD_BE_NULL, shown
+from fieldscore.production.routed import COUNT_FIELD, RoutedCase, is_accepted
+from fieldscore.production.sampling import Sample, kind_of
+
+
+class Tally:
+    """What one pass over the batch finds. It keeps only the marked answers and the sample."""
+
+    def __init__(self, rows: dict[str, Mark], batch: Iterable[RoutedCase]) -> None:
+        self.marks = {key: mark for key, mark in rows.items() if not mark.is_blank}
+        self.marked: dict[str, tuple[RoutedCase, AnswerRow]] = {}
+        self._to_review: dict[bool, list[tuple[str, str]]] = {False: [], True: []}  # By whether the case failed.
+        sample: Sample[Drawn] | None = None
+        for routed in batch:
+            sample = sample or Sample(routed.stamp)
+            self._add(routed, rows)
+            sample.add(routed, partial(_drawn, routed))
+        self.strata = (sample or Sample({"unit": "field", "sample": 0, "seed": 0, "version": 1})).strata()
+        self._chances: dict[str, float] = {}
+        self._skipped: dict[str, float] = {}
+        self._unseen: set[str | bool] = set()  # The parts of the sheet in which nothing is filled in.
+        for has_failed, asked in self._to_review.items():
+            self._weigh(has_failed, [[each] for each in asked], len(asked))
+        for name, stratum in self.strata.items():
+            groups = [[(key, row.field.path) for key, row in each.answers.items()] for each in stratum.drawn]
+            self._weigh(name, groups, stratum.population)
+
+    def _add(self, routed: RoutedCase, rows: dict[str, Mark]) -> None:
+        for row in (*routed.scored, *routed.counts):
+            if (key := routed.key(row)) in rows:
+                check_answer_is_untouched(FAILED if routed.has_failed else shown(row.answer.value), rows[key])
+            if key in self.marks:
+                self.marked[key] = routed, row
+            if not is_accepted(row):
+                self._to_review[routed.has_failed].append((key, row.field.path))
+
+    def _weigh(self, part: str | bool, asked: list[list[tuple[str, str]]], population: int) -> None:
+        """Work out the chances of one part of the sheet. `asked` has the keys and fields of each entry, in order.
+
+        A person got as far as the last entry with a mark. Blank rows before it are made up for by the others of their
+        field, since people filter a sheet by field (weighting classes: Little and Rubin, 2002, section 3.3).
+        """
+        reached = max((at + 1 for at, rows in enumerate(asked) if any(key in self.marks for key, _ in rows)), default=0)
+        if not reached:
+            self._unseen.add(part)
+        rows = [row for entry in asked[:reached] for row in entry]
+        seen, filled = Counter(path for _, path in rows), Counter(path for key, path in rows if key in self.marks)
+        for key, path in rows:
+            if key in self.marks:
+                self._chances[key] = reached / population * filled[path] / seen[path]
+            else:
+                self._skipped[key] = reached / population
+
+    @property
+    def to_review(self) -> int:
+        return sum(map(len, self._to_review.values()))
+
+    def skipped(self, routed: RoutedCase, row: AnswerRow) -> float | None:
+        """For an answer that was passed over, its chance of being asked. It is 0 if nothing like it was checked."""
+        together = routed.scored if routed.stamp["unit"] == "document" else [row]
+        part = kind_of(together) if is_accepted(row) else routed.has_failed
+        return 0.0 if part in self._unseen else self._skipped.get(routed.key(row))
+
+    def findings(self, options: Options, of_cells: Options) -> dict[str, Finding]:
+        if strays := [mark for key, mark in self.marks.items() if key not in self._chances]:
+            raise InputError(
+                f"{strays[0].place}: this row is not of this batch ({counted(len(strays), 'such row')}). "
+                "Give the routed file that was written with the sheet."
+            )
+        corrections = read_corrections(
+            [(row.field, self.marks[key]) for key, (_, row) in self.marked.items()], of_cells
+        )
+        findings = {}
+        for (key, (routed, row)), correction in zip(self.marked.items(), corrections, strict=True):
+            check_survived(mark := self.marks[key], row.field, correction, routed.case.state)
+            with errors_at(mark.place):
+                value, is_right = _settle(routed, row, mark, correction, options)
+                if row.field is COUNT_FIELD and (value or 0) not in range(MAX_LINE_ITEMS + 1):
+                    raise InputError(f"{show(value)} is no count. Type how many items the document has in this list.")
+            findings[key] = Finding(value, is_right, self._chances[key])
+        return findings
+
+
+def _drawn(routed: RoutedCase, rows: list[AnswerRow]) -> Drawn:
+    return Drawn(routed.case, {routed.key(row): row for row in rows})
+
+
+def _settle(routed: RoutedCase, row: AnswerRow, mark: Mark, correction: Any, options: Options) -> tuple[Any, bool]:
+    """The right value, and whether the answer counts as the same by the policy's rules."""
+    field, answer = row.field, row.answer.value
+    if mark.verdict == RIGHT and routed.has_failed:
+        raise InputError(f'this document failed, so no answer is right. Type the value, or choose "{SHOULD_BE_NULL}".')
+    rules = RULES[options.rules] if options.rules else routed.case.rules
+    is_confirmed = mark.verdict == RIGHT and mark.correction is None
+    value = field.as_gold(answer, rules) if is_confirmed else correction
+    try:
+        gold = read_label(field, value)
+    except InputError:
+        if not is_confirmed:
+            raise
+        raise field.error(
+            f"is marked right, but {show(answer)} is not {field.expected}. Type it as a correction."
+        ) from None
+    if field.record:  # An answer that has items has a row for each, so this one is null or malformed.
+        is_right = gold is None and answer is None
+    else:
+        is_right = judge_leaf(field, gold, answer, rules).outcome in (CORRECT, CORRECT_NULL)
+    if mark.verdict == RIGHT and not is_right:
+        raise InputError("this is marked right, but has a correction that differs. Keep one of the two.")
+    if mark.verdict not in (None, RIGHT, SHOULD_BE_NULL) and is_right and not routed.has_failed:
+        warn(f"{mark.place}: this is marked wrong, but the policy's rules take the correction for the same value.")
+    return value, is_right and not routed.has_failed
