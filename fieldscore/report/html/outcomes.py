@@ -43,8 +43,9 @@ class Breakdown:
 
 
 def count_outcomes(table: Table) -> dict[str, int]:
-    """The outcomes that occur, with their counts."""
-    counts = np.bincount(table.outcome[table.scored], minlength=len(OUTCOMES)).tolist()
+    """The outcomes that occur, with their counts. From sampled gold, those are estimates for all the documents."""
+    weights = None if table.sample_weight is None else table.sample_weight[table.scored]
+    counts = map(round, np.bincount(table.outcome[table.scored], weights, len(OUTCOMES)).tolist())
     return {outcome: count for outcome, count in zip(OUTCOMES, counts, strict=True) if count}
 
 

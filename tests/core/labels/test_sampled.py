@@ -6,6 +6,8 @@ import random
 import pytest
 
 import fieldscore
+from fieldscore.core.results.result import table_of
+from fieldscore.report.html.outcomes import count_outcomes
 from tests.production.test_routing_and_audit import LINES, RIGHT, Batch
 from tests.production.test_stored_files import ANSWERS, OLD
 
@@ -122,6 +124,14 @@ def test_the_report_and_the_terminal_show_the_weighted_score(audited, cli, jsonl
         run.status == 0
         and f"{exact:.1%}" in run.out
         and f"{exact:.1%}" in (tmp_path / "report.html").read_text("utf-8")
+    )
+
+
+def test_the_reports_bar_of_outcomes_is_weighted(audited):
+    result = fieldscore.score(audited[2].predictions, audited[2].gold)
+    counts = count_outcomes(table_of(result))
+    assert (counts["correct"] + counts["correct_null"]) / sum(counts.values()) == pytest.approx(
+        result["exact"], abs=0.002
     )
 
 
