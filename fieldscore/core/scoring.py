@@ -14,6 +14,7 @@ from .inputs.runs import open_run
 from .judging.building import TableBuilder
 from .judging.table import Table
 from .labels.case import Case
+from .matching.matching_file import matching_digest
 from .matching.rules import RULES
 from .measures.measure import MOST_UNSEEN
 from .results.origin import Origin
@@ -25,7 +26,7 @@ def score(
     predictions: Any, references: Any, schema: Any, options: Options, with_state: Callable[[Case], Case] | None = None
 ) -> Result:
     """Score values in memory. `fieldscore.score` documents the arguments. `with_state` gives a case its file."""
-    settings = options.signature()  # Before a `compare` function has run, and perhaps changed what it holds.
+    settings = options.signature(matching_digest)  # Now, since a `compare` function may change as it runs.
     with noting_warnings({}) as heard:
         compiled = schema if isinstance(schema, Schema | SchemasById | None) else Schema(schema)
         reader, builder = AnswerReader(options), TableBuilder(RULES[options.rules] if options.rules else None)

@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 
 from fieldscore.core.base.errors import errors_at
-from fieldscore.core.base.matching_file import read_matching
 from fieldscore.core.base.options import Options
+from fieldscore.core.matching.matching_file import read_matching
 from fieldscore.readers.documents import load_document
 
 

@@ -6,9 +6,9 @@ import gradio as gr
 
 from fieldscore.core.base.declarations import Option, options_of
 from fieldscore.core.base.errors import InputError, errors_at
-from fieldscore.core.base.matching_file import read_matching
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
+from fieldscore.core.matching.matching_file import read_matching
 from fieldscore.space.advice.slips import typed_document
 from fieldscore.space.widgets import lines, menu
 

@@ -1,14 +1,13 @@
 """How to read and score a run. An option that is declared here reaches the library, metric, command and app."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from .declarations import option, options_of
 from .errors import InputError
-from .matching_file import matching_digest, read_matching
 from .values import fold
 from .wording import show
 
@@ -172,7 +171,7 @@ class Options:
     def marks_unlabelled(self, value: Any) -> bool:
         return self.not_labelled is not None and isinstance(value, str) and fold(value) == fold(self.not_labelled)
 
-    def signature(self) -> tuple[str, ...]:
+    def signature(self, digest: Callable[[Any], str]) -> tuple[str, ...]:
         """The settings that can move a score, other than by choosing the answers or through the gold's fingerprint."""
         parts = ["coerce:on"] if self.coerce else []
         parts += [f"{name}:{value}" for name in ("date_order", "decimal", "cluster") if (value := getattr(self, name))]
@@ -183,7 +182,7 @@ class Options:
         leniencies = ((name, getattr(self, name)) for name in ("missing", "extra_gold", "bad_gold"))
         parts += [f"{name}:{value}" for name, value in leniencies if value != "error"]
         if self.matching and self.rules != "published":
-            parts.append(f"matching:{matching_digest(read_matching(self.matching))}")
+            parts.append(f"matching:{digest(self.matching)}")
         return (*parts, *[f"limit:{self.limit}"] * (self.limit is not None))
 
 

@@ -15,7 +15,7 @@ from ..matching.assignment import match_in_order
 from ..matching.rules import Rules
 from ..matching.verdicts import EQUAL, Verdict, items_differ, malformed, out_of_order
 from .aliases import Aliases
-from .envelopes import scores_beside, unwrap
+from .envelopes import possible_remarks, scores_beside, unwrap
 from .field import KEYWORD, Field, Scalar, Use
 
 OTHER_KEYS = "*"  # The name of a map that takes the keys which its record does not name.
@@ -94,6 +94,9 @@ class ListField(_Sequence):
         items = (self.item.coerce(item, options) for item in given if item is not None)
         return [item for item in items if item is not None] or None
 
+    def with_options(self, options: Mapping[str, Any], members: dict[str, Field]) -> Field:
+        return ListField(self.path, self.description, self.item.with_options(options, {}))
+
     def to_dict(self) -> dict[str, Any]:
         return {"type": self.type, "item_type": self.item.type} | super().to_dict()
 
@@ -132,6 +135,16 @@ class RecordField(Field):
         """Nested records flattened. A list of records stays one entry, because its length varies."""
         for field in self.fields.values():
             yield from field.leaves if isinstance(field, RecordField) else [field]
+
+    def with_members(self, members: dict[str, Field]) -> "RecordField":
+        return type(self)(self.path, self.description, members).with_keys_about_answers(self.about)
+
+    def with_keys_about_answers(self, about: Iterable[str]) -> "RecordField":
+        """Set `about`, and find the `remarks` among the fields."""
+        self.about, self.remarks = frozenset(about), possible_remarks(self.fields)
+        for name in self.remarks:
+            self.fields[name].is_remark = True
+        return self
 
     @cached_property
     def aliases(self) -> Aliases:
@@ -192,6 +205,10 @@ class LineItemsField(_Sequence):
         self.item = self.record = item
         for leaf in item.leaves:
             leaf.in_line_item = True
+
+    def with_members(self, members: dict[str, Field]) -> Field:
+        assert self.record
+        return LineItemsField(self.path, self.description, self.record.with_members(members))
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"item_type": "record", "fields": self.item.to_dict()["fields"]}

@@ -9,10 +9,10 @@ from typing import Any
 
 from ..base.options import DECIMAL_MARKS, Options
 from ..base.wording import show, suggest
-from ..matching.numbers import Number
+from ..matching.numbers import Number, as_number
 from .field import Readings
 from .mentions.searchable import Index, Searchable, Span
-from .number import Quantity, as_number
+from .number import Quantity
 from .parse_numbers import LONGEST_VALUE, finite, number_readings, tidy
 
 # A month of 30 days and a year of 365 are conventions, used only to turn one unit into another.

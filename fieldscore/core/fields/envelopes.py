@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.values import to_json_type
+
+if TYPE_CHECKING:
+    from .field import Field
 
 SCORES = ("confidence", "p_null")
 _EVIDENCE = ("reasoning", "reason", "rationale", "explanation", "evidence", "quote", "citation", "source", "page")
@@ -32,21 +35,27 @@ def score_of_sibling(key: Any, fields: Collection[str]) -> tuple[str, str] | Non
     return (found[1], SCORES[bool(found[3])]) if found and found[1] in fields else None
 
 
-def keys_about_answers(numbers: Collection[str], names: Collection[str]) -> set[str]:
-    """Those of a record's `names` that ask how sure the model is. `numbers` are those that hold a number.
+def keys_about_answers(fields: "Mapping[str, Field]") -> set[str]:
+    """The names of a record's fields that only ask how sure the model is.
 
     An object with a `value` and its `confidence` is an envelope only if it has no field of any other name.
     One `consumer_confidence` among other fields is a field, so it takes two, or one for every field.
     """
-    if "confidence" in numbers and set(names) - ABOUT_AN_ANSWER == {"value"}:
-        return set(names) & ABOUT_AN_ANSWER
-    siblings = {name for name in numbers if score_of_sibling(name, names)}
-    return siblings if len(siblings) > 1 or 2 * len(siblings) == len(names) else set()
+    if _may_be_score(fields.get("confidence")) and fields.keys() - ABOUT_AN_ANSWER == {"value"}:
+        return fields.keys() & ABOUT_AN_ANSWER
+    siblings = {name for name, field in fields.items() if _may_be_score(field) and score_of_sibling(name, fields)}
+    return siblings if len(siblings) > 1 or 2 * len(siblings) == len(fields) else set()
 
 
-def possible_remarks(numbers: Collection[str], names: Collection[str]) -> set[str]:
-    """Beside a `value` and other fields, the names that may be either fields or remarks on the answer."""
-    return set(names) & ABOUT_AN_ANSWER if "value" in names and "confidence" in numbers else set()
+def possible_remarks(fields: "Mapping[str, Field]") -> frozenset[str]:
+    """The names that may be either fields or remarks on the answer, in a record with a `value` and other fields."""
+    has_remarks = "value" in fields and _may_be_score(fields.get("confidence"))
+    return ABOUT_AN_ANSWER.intersection(fields if has_remarks else ())
+
+
+def _may_be_score(field: "Field | None") -> bool:
+    """Whether it is a number, and has no weight that says it is to be scored."""
+    return field is not None and field.type == "number" and not field.options.get("weight")
 
 
 def scores_beside(

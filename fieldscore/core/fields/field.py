@@ -5,17 +5,17 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..base.errors import InputError
-from ..base.matching_file import in_plain_values
 from ..base.options import Options
 from ..base.values import cell_text, fold
 from ..base.wording import show, suggest
 from ..matching.matcher import KeyMatcher, Matcher
+from ..matching.matching_file import in_plain_values
+from ..matching.options import MATCHING_OPTIONS, OF_ANY_FIELD, OF_VALUES, checked, threshold_problem
 from ..matching.rules import STRICT, Rules
 from ..matching.similarity import Compared
 from ..matching.verdicts import Verdict, malformed
 from .envelopes import unwrap
 from .mentions.searchable import Searchable, Span
-from .tuning.checking import MATCHING_OPTIONS, OF_ANY_FIELD, OF_VALUES, checked, threshold_problem
 
 if TYPE_CHECKING:
     from .containers import RecordField
@@ -179,12 +179,14 @@ class Field:
         optional = {"description": self.description, "options": self.options}
         return {"type": self.type} | {key: value for key, value in optional.items() if value}
 
-    def inner_specs(self, spec: dict[str, Any]) -> dict[str, Any]:
-        """The long form of each field of its `record`, out of its own."""
-        return spec.get("fields", {})
+    def with_options(self, options: Mapping[str, Any], members: "dict[str, Field]") -> "Field":
+        """A new field like this one, with other options, and with `members` as the fields of its `record`."""
+        holder = self.with_members(members)
+        holder.set_options(options)
+        return holder
 
-    def with_inner_specs(self, spec: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
-        return spec | {"fields": inner}
+    def with_members(self, members: "dict[str, Field]") -> "Field":
+        raise NotImplementedError
 
     def definition(self) -> Any:
         """What decides this field's scores, the same however it was spelt."""
@@ -232,6 +234,9 @@ class Scalar(Field):
     def declared(cls, path: str, description: str, options: Mapping[str, Any]) -> "Scalar":
         """The field that a schema declares. Its options may call for a subclass."""
         return cls(path, description, options)
+
+    def with_options(self, options: Mapping[str, Any], members: dict[str, Field]) -> "Scalar":
+        return self.declared(self.path, self.description, options)
 
     @classmethod
     def implied_options(cls, node: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,69 +1,40 @@
 """Numbers."""
 
-import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any, ClassVar
 
 from ..base.options import Options
-from ..base.rates import read_rate
-from ..base.values import to_json_type
 from ..base.wording import show
 from ..matching.matcher import Matcher
-from ..matching.numbers import CloseNumbers, Number
+from ..matching.numbers import CloseNumbers, Number, as_number
+from ..matching.options import PRECISION, checked
 from ..matching.rules import Rules
 from .field import Readings, Scalar
 from .mentions.searchable import Searchable, Span
 from .parse_numbers import number_readings
 
 DECIMAL = "decimal"
-_LARGEST_EXPONENT = 400  # Past any float. Expanding a Decimal such as 1e999999999 would take minutes.
 _PLAIN = re.compile(r"[+-]?(?:[0-9]{1,100}(?:\.[0-9]{0,100})?|\.[0-9]{1,100})(?:[eE][+-]?[0-9]{1,3})?")
-
-
-def as_number(value: Any) -> Number | None:
-    """A finite number, as an int if it is whole."""
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else value if math.isfinite(value) else None
-    if isinstance(value, int):
-        return None if isinstance(value, bool) else value
-    if isinstance(value, str):  # Early, since testing for a Fraction goes through its abstract base classes.
-        return None
-    if isinstance(value, Decimal) and value.is_finite() and abs(value.adjusted()) <= _LARGEST_EXPONENT:
-        value = Fraction(value)
-    if isinstance(value, Fraction):
-        return int(value) if value.denominator == 1 or abs(value) > 2**53 else as_number(float(value))
-    return None
 
 
 class Quantity(Scalar):
     """What numbers and durations share. With `format`, text in that one form is what was asked for, and no error."""
 
-    option_names: ClassVar[tuple[str, ...]] = ("decimals", "rel_tol", "abs_tol", "format")
+    option_names: ClassVar[tuple[str, ...]] = (*PRECISION, "format")
     convention = "decimal"
     text_format: ClassVar[str]
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         super().__init__(path, description, options)
-        self._check("decimals", "a whole number from -20 to 20", lambda n: n in range(-20, 21))
-        self._check("rel_tol", "a fraction from 0 to below 1", lambda n: 0 <= n < 1)
-        self._check("abs_tol", "a number of 0 or more", lambda n: 0 <= n < 1e300)
+        self.options = checked(self.options, f"field {show(path)}", PRECISION)
         self.takes_text = "format" in self.options
         if self.takes_text and not (isinstance(given := self.options["format"], str) and given == self.text_format):
             raise self.error(f"has the format {show(given)}. Write {show(self.text_format)}, or remove it.")
 
-    def _check(self, name: str, expected: str, allowed: Callable[[Number], bool]) -> None:
-        if name in self.options:
-            given = to_json_type(self.options[name])
-            number = as_number(read_rate(given) if name == "rel_tol" else given)
-            if number is None or not allowed(number):
-                raise self.error(f"has {name} {show(self.options[name])}. Give {expected}.")
-            self.options[name] = number
-
     def new_matcher(self, rules: Rules) -> Matcher:
-        return CloseNumbers(rules, *map(self.options.get, ("decimals", "rel_tol", "abs_tol")))
+        return CloseNumbers(rules, *map(self.options.get, PRECISION))
 
     def assumed_convention(self, options: Options) -> str:
         """Unless the user says otherwise, 1,200 is read as JSON's writers would mean it."""

@@ -12,15 +12,15 @@ from ..base.limits import MAX_SCHEMA_DEPTH, MAX_SCHEMA_FIELDS
 from ..base.located import as_object
 from ..base.values import canonical_bytes, to_json_type
 from ..base.wording import show, suggest
+from ..matching.options import MATCHING_OPTIONS, OF_ANY_FIELD
 from .aliases import Aliases
 from .containers import LineItemsField, ListField, RecordField
-from .envelopes import keys_about_answers, possible_remarks
+from .envelopes import keys_about_answers
 from .field import SCALARS, Field, Scalar, Use
 from .json_schema.finding import find_json_schema
 from .json_schema.importing import from_json_schema
 from .pydantic_models import other_names, pydantic_schema
 from .shapes import AnyField, MapField, NestedListField, TupleField
-from .tuning.checking import MATCHING_OPTIONS, OF_ANY_FIELD
 
 _KEYS = ("type", "description", "options", "item_type", "fields", "items")
 _SHORT_LIST = re.compile(r"list\[\s*(.*?)\s*\]")
@@ -43,18 +43,15 @@ class Schema:
         if foreign := find_json_schema(declared):
             declared = from_json_schema(foreign)
         self.other_names = other_names(fields) if isinstance(fields, type) else {}
-        self._compile(declared)
+        compiler = _Compiler()
+        self._set_root(compiler.record("", "", declared, 0), compiler.has_matching_options)
         self.is_in_our_form = not foreign
         # Arrow gives every row the keys of all rows, with null for those that it lacks.
         self.padding = declared.keys() - self.fields.keys() - self.root.about
 
-    def _compile(self, declared: dict[str, Any]) -> None:
-        vars(self).pop("digest", None)  # A copy brings its original's.
-        compiler = _Compiler()
-        self.root = compiler.record("", "", declared, 0)
-        self.fields = self.root.fields
-        self.has_matching_options = compiler.has_matching_options
-        if self.has_matching_options:
+    def _set_root(self, root: RecordField, has_matching_options: bool) -> None:
+        self.root, self.fields, self.has_matching_options = root, root.fields, has_matching_options
+        if has_matching_options:
             self.root.settle_options(1.0)
         self.take_other_names(self.other_names)
 
@@ -70,14 +67,11 @@ class Schema:
         """The keys that a prediction may have at its top."""
         return self.root.aliases
 
-    def redeclared(self, declared: dict[str, Any]) -> "Schema":
-        """A copy with the same fields in another long form, as when they are given other options."""
+    def with_fields(self, fields: dict[str, Field]) -> "Schema":
+        """A copy that has these fields in place of its own. They differ only in their matching options."""
         other = copy.copy(self)
-        other._compile(declared)
-        other.root.about = self.root.about
-        for (_, ours), (_, theirs) in zip(self.root.every_field(), other.root.every_field(), strict=True):
-            if ours.record and theirs.record:
-                theirs.record.about = ours.record.about
+        vars(other).pop("digest", None)
+        other._set_root(self.root.with_members(fields), True)
         return other
 
     def to_dict(self) -> dict[str, Any]:
@@ -137,14 +131,9 @@ class _Compiler:
 
     def record(self, path: str, description: str, declared: dict[Any, Any], depth: int) -> RecordField:
         fields = self.members(declared, f"{path}." if depth else "", depth)
-        numbers = [name for name, field in fields.items() if field.type == "number" and not field.options.get("weight")]
-        about = keys_about_answers(numbers, fields)
-        record = RecordField(path, description, {name: field for name, field in fields.items() if name not in about})
-        record.about = frozenset(about)
-        record.remarks = frozenset(possible_remarks(numbers, fields) - about)
-        for name in record.remarks:
-            record.fields[name].is_remark = True
-        return record
+        about = keys_about_answers(fields)
+        scored = {name: field for name, field in fields.items() if name not in about}
+        return RecordField(path, description, scored).with_keys_about_answers(about)
 
     def members(self, declared: dict[Any, Any], prefix: str, depth: int) -> dict[str, Field]:
         self.compiled += len(declared)
@@ -206,12 +195,12 @@ class _Compiler:
         unwanted = ("fields", "item_type") if kind in ("list", "map", "tuple") else ("fields", "item_type", "items")
         if stray := next(filter(spec.__contains__, unwanted), None):
             raise InputError(f"field {show(path)} has the type {show(kind)}, so it takes no {show(stray)}. Remove it.")
+        if kind == "any":
+            return AnyField(path, description, spec["options"])
         own = {name: each for name, each in spec["options"].items() if name in OF_ANY_FIELD}
         passed_on = {name: each for name, each in spec["options"].items() if name not in own}
         holder: Field
-        if kind == "any":
-            holder = AnyField(path, description, passed_on)
-        elif kind == "tuple":
+        if kind == "tuple":
             if not items or not isinstance(items, list) or passed_on:
                 raise InputError(f'field {show(path)} is a tuple. List its types, with any options, under "items".')
             members = {str(at): each for at, each in enumerate(items)}

@@ -9,6 +9,7 @@ from ..base.limits import MAX_LINE_ITEMS, MAX_NESTING
 from ..base.options import Options
 from ..base.values import to_json_type
 from ..matching.matcher import KeyMatcher, Matcher
+from ..matching.options import OF_ANY_FIELD
 from ..matching.rules import Rules
 from .containers import OTHER_KEYS, LineItemsField, RecordField, unwrap_members, with_own_options
 from .envelopes import unwrap
@@ -99,11 +100,8 @@ class MapField(_Keyed):
             return super().schema_for(use)
         return with_own_options(self, use, {"type": "object", "additionalProperties": self.values.json_schema(use)})
 
-    def inner_specs(self, spec: dict[str, Any]) -> dict[str, Any]:
-        return {"key": {}, "value": spec["items"]}
-
-    def with_inner_specs(self, spec: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
-        return spec | {"items": inner["value"]}
+    def with_members(self, members: dict[str, Field]) -> Field:
+        return MapField(self.path, self.description, members["value"])
 
     def to_dict(self) -> dict[str, Any]:
         return Field.to_dict(self) | {"items": self.values.to_dict()}
@@ -117,8 +115,9 @@ class AnyField(_Keyed):
 
     def __init__(self, path: str, description: str, options: Mapping[str, Any]) -> None:
         types = {"types": ["boolean", "number", "text"]}
-        super().__init__(path, description, UnionField(f"{path}[].value", "", {**options, **types}))
-        self.value_options = dict(options)
+        self.value_options = {name: each for name, each in options.items() if name not in OF_ANY_FIELD}
+        super().__init__(path, description, UnionField(f"{path}[].value", "", self.value_options | types))
+        self.set_options({name: each for name, each in options.items() if name in OF_ANY_FIELD})
 
     @property
     def asked_as(self) -> str:
@@ -161,12 +160,9 @@ class AnyField(_Keyed):
     def to_dict(self) -> dict[str, Any]:
         return Field.to_dict(self) | ({"options": self.value_options | self.options} if self.value_options else {})
 
-    def inner_specs(self, spec: dict[str, Any]) -> dict[str, Any]:
-        return {"key": {}, "value": {"options": self.value_options}}
-
-    def with_inner_specs(self, spec: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
-        own = {name: each for name, each in spec["options"].items() if name not in self.value_options}
-        return spec | {"options": inner["value"]["options"] | own}
+    def with_options(self, options: Mapping[str, Any], members: dict[str, Field]) -> Field:
+        of_values = {name: each for name, each in members["value"].options.items() if name != "types"}
+        return AnyField(self.path, self.description, of_values | dict(options))
 
 
 class NestedListField(LineItemsField):
@@ -198,11 +194,8 @@ class NestedListField(LineItemsField):
             return super().schema_for(use)
         return with_own_options(self, use, {"type": "array", "items": self.inner.schema_for(use)})
 
-    def inner_specs(self, spec: dict[str, Any]) -> dict[str, Any]:
-        return {"items": spec["items"]}
-
-    def with_inner_specs(self, spec: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
-        return spec | inner
+    def with_members(self, members: dict[str, Field]) -> Field:
+        return NestedListField(self.path, self.description, members["items"])
 
     def to_dict(self) -> dict[str, Any]:
         return Field.to_dict(self) | {"items": self.inner.to_dict()}
@@ -226,12 +219,6 @@ class TupleField(RecordField):
             return super().schema_for(use)
         places = [field.json_schema(use) for field in self.fields.values()]
         return with_own_options(self, use, {"type": "array", "prefixItems": places})
-
-    def inner_specs(self, spec: dict[str, Any]) -> dict[str, Any]:
-        return dict(zip(self.fields, spec["items"], strict=True))
-
-    def with_inner_specs(self, spec: dict[str, Any], inner: dict[str, Any]) -> dict[str, Any]:
-        return spec | {"items": list(inner.values())}
 
     def to_dict(self) -> dict[str, Any]:
         return Field.to_dict(self) | {"items": [field.to_dict() for field in self.fields.values()]}

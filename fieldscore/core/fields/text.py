@@ -12,15 +12,15 @@ from ..base.values import cell_text, fold, to_json_type
 from ..base.wording import listed, show
 from ..matching.matcher import KeyMatcher, Matcher
 from ..matching.normalising import strict_tokens
+from ..matching.options import OF_SPELLING, OF_TEXT
 from ..matching.overlap import OverlappingWords
 from ..matching.rewriting import Rewritten, SameText
 from ..matching.rules import STRICT, Rules
 from ..matching.text import SameChoice, SameWords, SameWordsInAnyCase
+from ..matching.text_steps import text_matcher, text_steps
 from ..matching.verdicts import EQUAL, EQUAL_NORMALISED, Verdict
 from .field import SCALARS, Readings, Scalar, settled
 from .mentions.searchable import Searchable, Span
-from .tuning.checking import OF_SPELLING, OF_TEXT
-from .tuning.text_steps import text_matcher, text_steps
 
 _TUNING = (*OF_TEXT, "compare")
 _ISO_DATE = re.compile("[0-9]{4}-[0-9]{2}-[0-9]{2}")

@@ -10,12 +10,12 @@ from ..base.options import Options
 from ..base.values import cell_text
 from ..base.wording import show
 from ..matching.matcher import KeyMatcher, Matcher
+from ..matching.options import OF_ANY_FIELD, checked
 from ..matching.rules import Rules
 from ..matching.verdicts import DIFFERENT, EQUAL, EQUAL_NORMALISED, Verdict
 from .field import KEYWORD, SCALARS, Readings, Scalar, Use
 from .mentions.searchable import Searchable, Span
 from .number import DECIMAL
-from .tuning.checking import OF_ANY_FIELD, checked
 
 
 class UnionField(Scalar):

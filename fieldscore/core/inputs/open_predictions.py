@@ -11,7 +11,7 @@ from ..base.wording import show
 from ..fields.containers import RecordField
 from ..fields.schema import Schema
 from ..labels.case import Case
-from ..labels.matched import Matching
+from ..matching.applying import Matching
 from .answer_path import taken_at
 from .answered_paths import answered_paths
 from .conventions import GoldConventions

@@ -13,11 +13,11 @@ from ..base.options import Options
 from ..base.values import tidy_label, to_json_type
 from ..base.wording import show
 from ..fields.schema import Schema, SchemaCache
+from ..matching.applying import Matching, MatchingError
 from ..matching.rules import BENCHMARK, STRICT, Rules
 from .gold import GoldLeaves
 from .gold_faults import BROKEN, GoldFaults
 from .gold_reader import GoldReader
-from .matched import Matching, MatchingError
 from .sampled import Sampling, read_sampled
 
 DEFAULT_FAMILY = "default"

@@ -3,7 +3,10 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +17,22 @@ from .rules import FLOAT_NOISE, STRICT, Rules
 from .verdicts import DIFFERENT, EQUAL, ITEMS_MATCH, WITHIN_OPTIONS, WITHIN_TOLERANCE, Verdict
 
 Number = int | float
+_LARGEST_EXPONENT = 400  # Past any float. Expanding a Decimal such as 1e999999999 would take minutes.
+
+
+def as_number(value: Any) -> Number | None:
+    """A finite number, as an int if it is whole."""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else value if math.isfinite(value) else None
+    if isinstance(value, int):
+        return None if isinstance(value, bool) else value
+    if isinstance(value, str):  # Early, since testing for a Fraction goes through its abstract base classes.
+        return None
+    if isinstance(value, Decimal) and value.is_finite() and abs(value.adjusted()) <= _LARGEST_EXPONENT:
+        value = Fraction(value)
+    if isinstance(value, Fraction):
+        return int(value) if value.denominator == 1 or abs(value) > 2**53 else as_number(float(value))
+    return None
 
 
 def _close(first: Number, second: Number, rel_tol: float, abs_tol: float) -> bool:

@@ -9,9 +9,9 @@ from typing import Any
 from markupsafe import Markup
 
 from fieldscore.core.base.declarations import options_of
-from fieldscore.core.base.matching_file import read_matching
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import clip
+from fieldscore.core.matching.matching_file import read_matching
 from fieldscore.core.matching.rules import PUBLISHED
 from fieldscore.core.results.comparison import failure_note
 from fieldscore.core.results.result import Result, table_of

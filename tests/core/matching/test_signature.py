@@ -16,8 +16,8 @@ import pytest
 
 from fieldscore import score
 from fieldscore.core.base.declarations import options_of
-from fieldscore.core.base.matching_file import in_plain_values
 from fieldscore.core.base.options import Options
+from fieldscore.core.matching.matching_file import in_plain_values
 
 TOLERANCE = 0
 
@@ -146,5 +146,5 @@ def test_each_option_is_in_the_signature_unless_it_cannot_move_a_score():
     elsewhere = {"rules", "ground"}  # The result names its rules, and `ground` only adds a measure.
     samples = {str: "x", bool: True, int: 1, list: ["x"], dict: {"n": {"weight": 2}}}
     given = {each.name: [*each.choices][-1] if each.choices else samples[each.takes] for each in options_of(Options)}
-    unsigned = {name for name, value in given.items() if not Options(**{name: value}).signature()}
+    unsigned = {name for name, value in given.items() if not Options(**{name: value}).signature(str)}
     assert unsigned == through_the_gold | finds_the_answers | elsewhere

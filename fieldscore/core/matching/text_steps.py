@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ...base.errors import InputError
-from ...base.wording import show
-from ...matching.matcher import KeyMatcher, Matcher
-from ...matching.patterns import substitution
-from ...matching.rewriting import IGNORABLE, Rewritten, SameText, Step, rewritten
-from ...matching.rules import Rules
-from ...matching.similarity import ANLS_THRESHOLD, GRADED, Similar
+from ..base.errors import InputError
+from ..base.wording import show
+from .matcher import KeyMatcher, Matcher
+from .patterns import substitution
+from .rewriting import IGNORABLE, Rewritten, SameText, Step, rewritten
+from .rules import Rules
+from .similarity import ANLS_THRESHOLD, GRADED, Similar
 
 _GROWTH = 10_000  # Replacements that feed one another could otherwise fill the memory.
 # Zero-padded digits are a code, and letters beside digits may be a unit or a name. Neither is just a number.

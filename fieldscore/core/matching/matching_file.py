@@ -5,16 +5,16 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from .errors import InputError
+from ..base.errors import InputError
+from ..base.json_text import parse_structure
+from ..base.wording import show
 from .function_identity import function_identity
-from .json_text import parse_structure
-from .wording import show
 
 _MOST_KEYS = 1000
 
 
 def read_matching(given: Any) -> dict[str, dict[str, Any]]:
-    """A mapping, or JSON text of one. A path is never opened here, since the text may come from a stranger."""
+    """Read a mapping, or JSON text of one. A path is never opened here, since the text may come from a stranger."""
     entries = parse_structure(given.strip()) if isinstance(given, str) else given
     if not isinstance(entries, Mapping):
         raise InputError(f'matching is {show(given)}. Map fields to options, as in {{"*": {{"ignore": ["spaces"]}}}}.')
@@ -37,6 +37,8 @@ def in_plain_values(value: Any) -> Any:
     return function_identity(value) if callable(value) else value
 
 
-def matching_digest(entries: Mapping[str, Mapping[str, Any]]) -> str:
+def matching_digest(given: Any) -> str:
+    """A short hash of the `matching` option, for the signature."""
+    entries = read_matching(given)
     plain = [[key, sorted(in_plain_values(entries[key]), key=lambda pair: pair[0])] for key in sorted(entries)]
     return hashlib.sha256(json.dumps(plain, default=str).encode()).hexdigest()[:8]

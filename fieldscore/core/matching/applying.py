@@ -1,27 +1,27 @@
-"""A schema as a run scores it: with the options of `matching`, or under `published` rules with none."""
+"""Applying the `matching` option to a schema. Under `published` rules, its own matching options are removed instead."""
 
-import copy
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..base.errors import InputError, errors_at
-from ..base.matching_file import read_matching
+from ..base.errors import InputError
 from ..base.options import Options
 from ..base.wording import show, suggest
-from ..fields.containers import RecordField
-from ..fields.field import SCALARS, Field
-from ..fields.schema import Schema
-from ..fields.tuning.checking import MATCHING_OPTIONS, checked
-from ..matching.rules import RULES
-from ..matching.similarity import GRADED
+from .matching_file import read_matching
+from .options import MATCHING_OPTIONS, PRECISION, checked
+from .rules import RULES
+from .similarity import GRADED
 
-_KNOWN = sorted(MATCHING_OPTIONS | {"decimals", "rel_tol", "abs_tol"})
+if TYPE_CHECKING:
+    from ..fields.field import Field
+    from ..fields.schema import Schema
+
+_KNOWN = sorted(MATCHING_OPTIONS.union(PRECISION))
 _RIVALS = {"compare": "similarity", "similarity": "compare"}
 
 
 class MatchingError(InputError):
-    """A fault of the options, and not of the case at which it came to light."""
+    """A fault in the matching options, rather than in the case that was being read."""
 
 
 class Matching:
@@ -37,52 +37,51 @@ class Matching:
         self._paths: set[str] = set()
         self._schemas: dict[Schema, Schema] = {}
 
-    def on(self, schema: Schema) -> Schema:
+    def on(self, schema: "Schema") -> "Schema":
+        """The schema as this run scores it."""
         if not (self._entries or schema.has_matching_options):
             return schema
         if schema not in self._schemas:
-            declared = schema.root.to_dict()["fields"]
             try:
-                scored = self._schemas[schema] = schema.redeclared(self._members(schema.root, declared, False))
+                self._schemas[schema] = schema.with_fields(self._members(schema.root, False))
             except InputError as error:
                 raise MatchingError(f"matching: {error}") from None
-            for _, field in scored.root.every_field():
+            for _, field in self._schemas[schema].root.every_field():
                 if field.scalar:
                     field.scalar.follow(self._options)
         return self._schemas[schema]
 
     def check_keys(self) -> None:
-        """Once every case has been seen."""
+        """Raise for a key that matched no field. Call it once every case has been read."""
         for key in self._unused if self._paths else ():
             last = key.rpartition(".")[2]
             near = sorted(path for path in self._paths if path.rpartition(".")[2] == last)
             remedy = f"Did you mean {show(near[0])}?" if near else suggest(key, sorted(self._paths))
             raise InputError(f"matching: the key {show(key)} matches no field of any case. {remedy}")
 
-    def _members(self, record: RecordField, declared: dict[str, Any], is_weighed: bool) -> dict[str, Any]:
-        specs = copy.copy(declared)
-        for name, field in record.fields.items():
-            options = self._options_of(field, declared[name].get("options", {}), is_weighed)
-            specs[name] = declared[name] | {"options": options}
-            if field.record and field.record.names <= (inner := field.inner_specs(declared[name])).keys():
-                inner = self._members(field.record, inner, is_weighed or "weight" in options)
-                specs[name] = field.with_inner_specs(specs[name], inner)
-        return specs
+    def _members(self, holder: "Field", has_weight: bool) -> "dict[str, Field]":
+        """The fields inside `holder`, each with its options. `has_weight` says that a field around them sets one."""
+        members = {}
+        for name, field in holder.record.fields.items() if holder.record else ():
+            options = self._options_of(field, has_weight)
+            members[name] = field.with_options(options, self._members(field, has_weight or "weight" in options))
+        return members
 
-    def _options_of(self, field: Field, own: Mapping[str, Any], is_weighed: bool) -> dict[str, Any]:
-        """Patterns from the widest, then the schema's own options, and last the key that is the field's path."""
+    def _options_of(self, field: "Field", has_weight: bool) -> dict[str, Any]:
+        """A field's options. Narrower patterns override wider ones, then come its own options, then its path's."""
+        own = field.options
         self._paths.add(field.path)
         options: dict[str, Any] = {}
         for key in self._patterns:
             if fnmatchcase(field.path, key.replace("[", "[[]").replace("?", "[?]")):
                 self._unused.pop(key, None)
                 fitting = {name: each for name, each in self._entries[key].items() if field.takes(name)}
-                if key == "*" and (field.record or is_weighed):
+                if key == "*" and (field.record or has_weight):
                     fitting.pop("weight", None)
                 _overlay(options, fitting)
         _overlay(options, own)
         stated = set(own)
-        for key in (field.path, *[f"{field.path}[]"] * bool(field.item)):
+        for key in (field.path, f"{field.path}[]") if field.item else (field.path,):
             self._unused.pop(key, None)
             for name in (entry := self._entries.get(key, {})):
                 if not field.takes(name):
@@ -114,6 +113,5 @@ def _entry(key: str, given: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"{subject} has the unknown option {show(name)}. {suggest(name, _KNOWN)}")
     if "from" in given and "*" in key:
         raise InputError(f'{subject} is a pattern, but "from" is about one field. Give that field\'s path.')
-    with errors_at("matching"):
-        SCALARS["number"](key, "", {name: each for name, each in given.items() if name not in MATCHING_OPTIONS})
+    checked(given, subject, PRECISION)
     return checked(given, subject)

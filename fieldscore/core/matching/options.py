@@ -1,20 +1,24 @@
-"""The matching options, each checked and put in one spelling."""
+"""The names of the matching options, and the checks of their values."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from numbers import Real
 from typing import Any
 
-from ...base.errors import InputError
-from ...base.wording import show, suggest
-from ...matching.patterns import substitution
-from ...matching.rewriting import IGNORABLE
-from ...matching.similarity import GRADED
+from ..base.errors import InputError
+from ..base.rates import read_rate
+from ..base.values import to_json_type
+from ..base.wording import show, suggest
+from .numbers import Number, as_number
+from .patterns import substitution
+from .rewriting import IGNORABLE
+from .similarity import GRADED
 
 OF_ANY_FIELD = ("weight", "from", "ordered")
 OF_VALUES = ("compare", "threshold", "null_words")
 OF_SPELLING = ("ignore", "strip", "replace", "aliases")
 OF_TEXT = (*OF_SPELLING, "read_as", "similarity")
 MATCHING_OPTIONS = frozenset((*OF_ANY_FIELD, *OF_VALUES, *OF_TEXT))
+PRECISION = ("decimals", "rel_tol", "abs_tol")  # Apart from the others, because `published` rules keep these.
 SIMILARITIES = ("equal", "exact", *GRADED)
 READABLE = ("date", "time", "number", "boolean")
 _MOST_REPLACEMENTS = 100
@@ -49,6 +53,14 @@ def _number(least: float, most: float, remedy: str) -> Callable[[Any], float]:
     return check
 
 
+def _precision(is_allowed: Callable[[Number], bool], remedy: str) -> Callable[[Any], Number | None]:
+    def check(given: Any) -> Number | None:
+        _need((number := as_number(to_json_type(given))) is not None and is_allowed(number), remedy)
+        return number
+
+    return check
+
+
 def _as_it_is(is_fit: Callable[[Any], bool], remedy: str) -> Callable[[Any], Any]:
     def check(given: Any) -> Any:
         _need(is_fit(given), remedy)
@@ -64,7 +76,7 @@ def _strip(given: Any) -> str:
 
 
 def _replace(given: Any) -> list[list[str]]:
-    """Kept as pairs, since their order matters and some stores sort an object's keys."""
+    """The replacements as a list of pairs, since their order matters and some stores sort an object's keys."""
     remedy = f"Map up to {_MOST_REPLACEMENTS} regular expressions to their replacements, each a string."
     pairs = list(given.items()) if isinstance(given, Mapping) else given
     _need(isinstance(pairs, list | tuple) and len(pairs) <= _MOST_REPLACEMENTS, remedy)
@@ -82,6 +94,7 @@ def _aliases(given: Any) -> list[list[str]]:
     return sorted(map(_texts, given))
 
 
+_fraction = _precision(lambda n: 0 <= n < 1, "Give a fraction from 0 to below 1.")
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "weight": _number(0, 1e6, "Give a number from 0 to 1,000,000."),
     "threshold": _number(1e-6, 1, "Give a number above 0, and at most 1."),
@@ -95,13 +108,16 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "strip": _strip,
     "replace": _replace,
     "aliases": _aliases,
+    "decimals": _precision(lambda n: n in range(-20, 21), "Give a whole number from -20 to 20."),
+    "rel_tol": lambda given: _fraction(read_rate(to_json_type(given))),
+    "abs_tol": _precision(lambda n: 0 <= n < 1e300, "Give a number of 0 or more."),
 }
 
 
-def checked(options: Mapping[str, Any], subject: str) -> dict[str, Any]:
-    """Options that are not about matching pass as they are."""
+def checked(options: Mapping[str, Any], subject: str, names: Collection[str] = MATCHING_OPTIONS) -> dict[str, Any]:
+    """The options, with those in `names` checked and put in their standard form."""
     found = dict(options)
-    for name in sorted(MATCHING_OPTIONS.intersection(options)):
+    for name in sorted(options.keys() & names):
         try:
             found[name] = _CHECKS[name](options[name])
         except InputError as error:

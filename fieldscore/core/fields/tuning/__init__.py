@@ -1,1 +1,0 @@
-"""Matching options: checking them, making matchers of them, and putting a matching file's onto a schema."""
