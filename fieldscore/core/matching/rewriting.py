@@ -9,7 +9,7 @@ from unicodedata import category, normalize
 
 from .matcher import KeyMatcher
 from .normalising import plain_text
-from .verdicts import CORRECT, DIFFERENT, EQUAL, EQUAL_NORMALISED, Verdict
+from .verdicts import CORRECT, DIFFERENT, EQUAL, EQUAL_NORMALISED, Reason, Verdict
 
 Step = tuple[str, Callable[[str], str]]  # The option as a reason names it, and what it does.
 _REMEMBERED = 1 << 16
@@ -37,7 +37,7 @@ IGNORABLE: dict[str, Callable[[str], str]] = {
 
 @lru_cache(maxsize=256)
 def equal_by(option: str) -> Verdict:
-    return Verdict(CORRECT, 1.0, f"equal under the option {option}")
+    return Verdict(CORRECT, 1.0, Reason.EQUAL_BY_OPTION, (option,))
 
 
 def rewritten(text: str, steps: Sequence[Step]) -> str:
@@ -109,4 +109,4 @@ class Rewritten(KeyMatcher):
 
 @lru_cache(maxsize=256)
 def items_match_by(option: str) -> Verdict:
-    return Verdict(CORRECT, 1.0, f"every item matches under the option {option}")
+    return Verdict(CORRECT, 1.0, Reason.ITEMS_MATCH_BY_OPTION, (option,))

@@ -14,7 +14,7 @@ from ..base.wording import clip, show
 from .figures import figures_agree
 from .matcher import Matcher
 from .rewriting import Rewritten, items_match_by
-from .verdicts import CORRECT, EQUAL, WRONG, Verdict, figure_differs
+from .verdicts import CORRECT, EQUAL, WRONG, Reason, Verdict, figure_differs
 
 # Of how many words are shared, and how many the two texts have between them.
 _OF_WORDS: dict[str, Callable[[Any, Any], Any]] = {
@@ -29,8 +29,7 @@ _NOISE = 1e-9  # So that 1 - 1/5 reaches 0.8.
 
 @lru_cache(maxsize=4096)
 def _graded(option: str, score: float, threshold: float, is_right: bool, partial: float) -> Verdict:
-    reason = f"the option {option} gives {score:.3g}, against a threshold of {threshold:g}"
-    return Verdict(CORRECT if is_right else WRONG, partial, reason)
+    return Verdict(CORRECT if is_right else WRONG, partial, Reason.SIMILARITY, (option, score, threshold))
 
 
 class Similar(Matcher):

@@ -1,6 +1,5 @@
 """A result in 80 columns, with what matters first."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich.console import Group, RenderableType
@@ -8,7 +7,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from fieldscore.core.base.wording import counted, percent
-from fieldscore.core.matching.verdicts import INVALID, OVERLAP, TOLERANCE
+from fieldscore.core.matching.verdicts import INVALID, Reason
 from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.measures.measure import MEASURES, Measure
 from fieldscore.core.measures.whole_rows import within_paired_rows
@@ -129,10 +128,11 @@ def _notes(result: Result, coercible: int | None) -> list[Text]:
             else f"Of {invalid}, --coerce would make none right."
         )
     if table.rules.overlap_tokens:
-        lenient = Counter(table.evidence.verdicts[row].rests_on for row in table.row[table.exact].tolist())
-        remedy = " Use --rules strict to count them wrong." if lenient[TOLERANCE] or lenient[OVERLAP] else ""
+        codes = [table.evidence.verdicts[row].code for row in table.row[table.exact].tolist()]
+        tolerated, overlapping = codes.count(Reason.WITHIN_TOLERANCE), codes.count(Reason.ITEMS_OVERLAP)
+        remedy = " Use --rules strict to count them wrong." if tolerated or overlapping else ""
         notes.append(
-            f"Right only by the 0.1% number tolerance: {counted(lenient[TOLERANCE], 'field')}. "
-            f"Right only by list items that overlap: {counted(lenient[OVERLAP], 'field')}.{remedy}"
+            f"Right only by the 0.1% number tolerance: {counted(tolerated, 'field')}. "
+            f"Right only by list items that overlap: {counted(overlapping, 'field')}.{remedy}"
         )
     return [Text(plain(note)) for note in notes]
