@@ -8,7 +8,7 @@ from typing import Any
 
 from fieldscore.core import scoring
 from fieldscore.core.base.declarations import takes_options
-from fieldscore.core.base.errors import InputError, errors_at, noting_warnings
+from fieldscore.core.base.errors import GOLD, InputError, errors_at, noting_warnings, reading
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import show
@@ -86,13 +86,14 @@ def infer_schema(references: Any, **options: Any) -> Schema:
     chosen = Options(**options)
     gold = open_gold(open_files(None, references, chosen.encoding)[1], None, chosen)
     if gold.own_schemas:
-        raise InputError(f"{gold.records.name}: these cases do not share one schema. Give one kind of document.")
+        raise InputError("these cases do not share one schema. Give one kind of document.", at=gold.records.name)
     if gold.schema is None:
-        raise InputError(f'{gold.records.name}: there is nothing to infer. Give gold whose cases have no "fields".')
+        raise InputError('there is nothing to infer. Give gold whose cases have no "fields".', at=gold.records.name)
     gold.warn_of_keys_left_out()
     return gold.schema
 
 
+@reading(GOLD)
 def read_references(
     references: Any, schema: Any, options: Options, *, documents: Any = None, to_show_schema: bool = False
 ) -> list[Case]:
@@ -140,6 +141,7 @@ class GateSet:
     place: str
 
     @classmethod
+    @reading("gates")
     def read(cls, source: Mapping[str, Any] | str | os.PathLike[str]) -> "GateSet":
         place, given = "gates", source
         if isinstance(source, str | os.PathLike):
@@ -148,7 +150,7 @@ class GateSet:
             return cls(read_gates(given), place)
 
     def check(self, result: Result, baseline: Result | None, level: float = 0.95, seed: int = 0) -> Checks:
-        with errors_at(self.place):
+        with errors_at(self.place, about="gates"):
             validate(self.gates, result, has_baseline=baseline is not None)
         notes = list(filter(None, [failure_note("the system", result)]))
         return Checks(check_gates(self.gates, result, baseline, level, seed), result.signature, notes)

@@ -31,7 +31,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block ends without an error."""
     target = Path(path)
     if target.is_dir():
-        raise InputError(f"{path}: this is a folder. Give the name of a file to write.")
+        raise InputError("this is a folder. Give the name of a file to write.", at=path)
     writing = _appending(target) if is_stream(target) else _renaming(Path(os.path.realpath(target)))
     with naming_errors(path), writing as scratch:
         yield scratch

@@ -41,9 +41,9 @@ def check_outputs(
         if path.exists() and not (path.is_file() or path.is_dir()):
             continue  # A pipe or a device holds nothing to lose.
         if any(_is_same(path, other) for other in taken):
-            raise InputError(f"{path}: two outputs have this name. Give each its own file.")
+            raise InputError("two outputs have this name. Give each its own file.", at=path)
         if problem := _harm_to_inputs(path, sources) or _harm_to_file(path, kind, overwrite):
-            raise InputError(f"{path}: {problem}")
+            raise InputError(f"{problem}", at=path)
         taken.append(path)
 
 

@@ -28,14 +28,14 @@ def samples(cases: Any, schema: Any, split: str, data_dir: str | None, limit: in
     options = Options(limit=limit)
     gold = open_gold(open_files(None, cases, None)[1], load_schemas(schema, encoding=None), options)
     if gold.is_inferred or gold.own_schemas:
-        raise InputError(f'{gold.records.name}: give one schema for these cases, or give each its own "fields".')
+        raise InputError('give one schema for these cases, or give each its own "fields".', at=gold.records.name)
     rows = list(gold.records)
     read = list(read_cases(Located(gold.records.name, rows), gold.schema, options, to_ask=True))
     records = {case.id: record for case, (_, record) in zip(read, rows, strict=True)}
     for case in limit_cases(read, limit):
         if is_blank(case.state):
             raise InputError(
-                f'{case.place}: its "state" is missing or blank, so there is nothing to read. Add its text.'
+                'its "state" is missing or blank, so there is nothing to read. Add its text.', at=case.place
             )
         root = as_asked(case.schema.root)
         renamed = {} if root is case.schema.root else dict(zip(root.fields, case.schema.fields, strict=True))
@@ -54,7 +54,7 @@ def _target(record: dict[str, Any], case: Case, schema: Schema | None) -> str:
     try:
         return json.dumps({key: value for key, value in record.items() if key not in dropped})
     except TypeError as error:
-        raise InputError(f"{case.place}: this case cannot be kept in a log ({error}). Give it as JSON.") from None
+        raise InputError(f"this case cannot be kept in a log ({error}). Give it as JSON.", at=case.place) from None
 
 
 def prediction(reply: Any, asked_as: dict[str, str]) -> dict[str, Any]:

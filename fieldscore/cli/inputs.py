@@ -92,7 +92,7 @@ class CaseInputs:
                 return families.load_cases(self.cases, split=self.split, data_dir=self.data_dir)
         if not Path(self.cases).exists():
             remedy = "Check the path." if Path(self.cases).suffix else suggest(self.cases, families.NAMES)
-            raise InputError(f"{self.cases}: there is no such file or family. {remedy}")
+            raise InputError(f"there is no such file or family. {remedy}", at=self.cases)
         return None
 
     @property
@@ -122,7 +122,7 @@ class ScoringInputs(CaseInputs):
         others = (self.cases, self.schema, self.documents, self.data_dir)
         result = with_origin(result, self._heard_once | heard, predictions, *others)
         if not result["fields"]:
-            raise InputError(f"{self.cases}: there is nothing to score. Give at least one case with a labelled field.")
+            raise InputError("there is nothing to score. Give at least one case with a labelled field.", at=self.cases)
         keep_until_exit(result)
         return result
 

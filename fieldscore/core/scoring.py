@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .answers.reader import AnswerReader
-from .base.errors import noting_warnings, warn
+from .base.errors import GOLD, PREDICTIONS, SCHEMA, noting_warnings, reading, warn
 from .base.gc_tuning import collecting_rarely
 from .base.options import Options
 from .base.wording import counted
@@ -27,8 +27,8 @@ def score(
 ) -> Result:
     """Score values in memory. `fieldscore.score` documents the arguments. `with_state` gives a case its file."""
     settings = options.signature(matching_digest)  # Now, since a `compare` function may change as it runs.
-    with noting_warnings({}) as heard:
-        compiled = schema if isinstance(schema, Schema | SchemasById | None) else Schema(schema)
+    with noting_warnings({}) as heard, reading(PREDICTIONS):  # The code that reads any other input says so.
+        compiled = schema if isinstance(schema, Schema | SchemasById | None) else _compile(schema)
         reader, builder = AnswerReader(options), TableBuilder(RULES[options.rules] if options.rules else None)
         for case, prediction in open_run(predictions, references, compiled, options):
             builder.add(
@@ -37,8 +37,14 @@ def score(
         reader.warn()
         table = builder.table(options.cluster, ground=options.ground)
         if table.evidence.sample:
-            _warn_of_sample(table)
+            with reading(GOLD):
+                _warn_of_sample(table)
     return Result(table, settings, _origin=Origin(options, tuple(heard)))
+
+
+@reading(SCHEMA)
+def _compile(schema: Any) -> Schema:
+    return Schema(schema)
 
 
 def _warn_of_sample(table: Table) -> None:

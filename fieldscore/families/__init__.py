@@ -103,7 +103,7 @@ def convert(member: Family, split: str, data_dir: Folder) -> Conversion:
     with reading(member.name, files):
         cases = list(_labelled(member.name, member.convert([file.path for file in files], split, dropped)))
     if not cases:
-        raise AbsentError(f"{files[0].path}: there are no {member.name} cases in it. Use the upstream file.")
+        raise AbsentError(f"there are no {member.name} cases in it. Use the upstream file.", at=files[0].path)
     unpinned = {file.pin: file.sha256 for file in files if file.sha256 != file.pin.sha256}
     return Conversion(member, split, cases, dict(sorted((+dropped).items())), unpinned)
 

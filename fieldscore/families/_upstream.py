@@ -34,9 +34,9 @@ def find(pin: Pin, data_dir: str | os.PathLike[str] | None) -> Found:
             _download(pin, path)
         return Found(pin, path, pin.sha256)
     if not Path(data_dir).expanduser().is_dir():
-        raise InputError(f"{data_dir}: there is no such folder. Give the one that holds {pin.place}.")
+        raise InputError(f"there is no such folder. Give the one that holds {pin.place}.", at=data_dir)
     if not path.is_file():
-        raise AbsentError(f"{path}: there is no such file. Save {pin.url} there, or give no data folder.")
+        raise AbsentError(f"there is no such file. Save {pin.url} there, or give no data folder.", at=path)
     digest = _sha256(path)
     if digest != pin.sha256:
         warn(f"{path} differs from the pinned upstream file, so scores on it may differ from other people's.")
@@ -70,9 +70,9 @@ def reading(name: str, files: list[Found]) -> Iterator[None]:
         if not suspects:
             raise
         raise InputError(
-            f"{' or '.join(str(file.path) for file in suspects)}: this cannot be read as {name} data "
-            f"({type(error).__name__}: {str(error)[:120]}). Replace it with "
-            f"{' and '.join(file.pin.url for file in suspects)}."
+            f"this cannot be read as {name} data ({type(error).__name__}: {str(error)[:120]}). Replace it with "
+            f"{' and '.join(file.pin.url for file in suspects)}.",
+            at=" or ".join(str(file.path) for file in suspects),
         ) from error
 
 
@@ -101,6 +101,7 @@ def _download(pin: Pin, path: Path) -> None:
     except (OSError, ValueError) as error:
         problem = str(error) if isinstance(error, OSError) else "what arrived does not have the pinned SHA-256"
         raise InputError(
-            f"{pin.url}: the download failed ({problem}) and nothing was kept. "
-            f"Try again, or save the file as DIR/{pin.place} and pass --data-dir DIR."
+            f"the download failed ({problem}) and nothing was kept. "
+            f"Try again, or save the file as DIR/{pin.place} and pass --data-dir DIR.",
+            at=pin.url,
         ) from error

@@ -39,7 +39,7 @@ def contracts(archive: Path, split: str) -> list[Json]:
 def _member(path: Path, name: str) -> list[Json]:
     with zipfile.ZipFile(path) as archive:
         if name not in archive.namelist():
-            raise AbsentError(f"{path}: this archive has no {name}. Replace it with {ARCHIVE.url}.")
+            raise AbsentError(f"this archive has no {name}. Replace it with {ARCHIVE.url}.", at=path)
         return json.loads(archive.read(name))["data"]
 
 

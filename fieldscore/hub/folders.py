@@ -15,8 +15,9 @@ def write_folders(root: Path, repositories: list[Repository], *, overwrite: bool
     for folder, _, changes in plans:
         if changes.overwritten and not overwrite:
             raise InputError(
-                f"{folder}: {listed(changes.overwritten)} would be overwritten, and no export wrote what is there. "
-                "Choose another folder, or pass --overwrite."
+                f"{listed(changes.overwritten)} would be overwritten, and no export wrote what is there. "
+                "Choose another folder, or pass --overwrite.",
+                at=folder,
             )
     for folder, repository, changes in plans:
         for path in changes.deleted:

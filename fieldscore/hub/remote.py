@@ -10,7 +10,7 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.hf_api import RepoFile
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Advice, Code, InputError
 from fieldscore.core.base.wording import listed
 from fieldscore.hub.repository import MANIFEST, STATIC, Changes, Repository, compare, recorded_digests
 
@@ -19,15 +19,11 @@ _STARTER_FILES = {".gitattributes", "README.md", "index.html", "style.css"}  # W
 _PAYMENT_REQUIRED = 402
 _REMEDIES = {
     401: "The token is not valid. Run `hf auth login`, or set HF_TOKEN to one that can write.",
-    _PAYMENT_REQUIRED: "A Gradio Space needs a paid plan. Add --static for a free one, which shows the leaderboard.",
-    403: "Use a token that can write there, or give a name of your own with --repo-id.",
+    _PAYMENT_REQUIRED: "A Gradio Space needs a paid plan. {Add static} for a free one, which shows the leaderboard.",
+    403: "Use a token that can write there, or give a name of your own with {repo_id}.",
     409: "The name is taken by a repository that this token cannot see, or it changed meanwhile. Check, then retry.",
     412: "Somebody changed it after it was read. Publish again to see what is there.",
 }
-
-
-class NotInPlanError(InputError):
-    """The Hub wants payment."""
 
 
 @dataclass(frozen=True)
@@ -130,5 +126,5 @@ def _asking(api: HfApi, action: str) -> Iterator[None]:
         said = " ".join(str(getattr(cause, "server_message", None) or error).split())[:200].rstrip(".")
         remedy = _REMEDIES.get(status or 0, "Check the connection and HF_ENDPOINT, then retry.")
         reason = f"HTTP {status}: {said}" if status else said or type(error).__name__
-        kind = NotInPlanError if status == _PAYMENT_REQUIRED else InputError
-        raise kind(f"{api.endpoint} did not {action} ({reason}). {remedy}") from error
+        code = Code.PAYMENT_REQUIRED if status == _PAYMENT_REQUIRED else None
+        raise InputError(f"{api.endpoint} did not {action} ({reason}). ", Advice(remedy), code=code) from error

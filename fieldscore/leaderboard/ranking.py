@@ -66,8 +66,9 @@ def _ranking(results: dict[Path, Submission]) -> Ranking:
     for path, run in others:
         if (run.pairing, run.families.keys()) != (first.pairing, first.families.keys()):
             raise InputError(
-                f"{path}: it has the signature of {first_path}, but other documents or ids, so the two cannot be "
-                "paired. Submit both on the same cases."
+                f"it has the signature of {first_path}, but other documents or ids, so the two cannot be "
+                "paired. Submit both on the same cases.",
+                at=path,
             )
     runs = sorted(results.values(), key=lambda run: (-run.headline, run.facts.model))
     wins, count = _wins(runs), len(runs)

@@ -32,14 +32,14 @@ def result_files(folder: Folder = None) -> list[Path]:
     """The JSON files in a folder and those below it, but for hidden ones. By default, the package's own."""
     root = SHIPPED if folder is None else Path(folder)
     if not root.is_dir():
-        raise InputError(f"{root}: there is no such folder. Give the folder that holds the results of submit.")
+        raise InputError("there is no such folder. Give the folder that holds the results of submit.", at=root)
     found = (path for path in root.rglob("*") if path.suffix.lower() == ".json" and path.is_file())
     return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(root).parts))
 
 
 def read_results(folder: Folder = None) -> dict[Path, Submission]:
     if not (paths := result_files(folder)):
-        raise InputError(f"{folder or SHIPPED}: there are no results in this folder. Write some with submit.")
+        raise InputError("there are no results in this folder. Write some with submit.", at=folder or SHIPPED)
     return {path: read_result(path) for path in paths}
 
 

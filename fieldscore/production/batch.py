@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from fieldscore.core.answers.predictions import Prediction
-from fieldscore.core.base.errors import InputError, errors_at
+from fieldscore.core.base.errors import Advice, InputError, errors_at
 from fieldscore.core.base.keyed import Keyed
 from fieldscore.core.base.located import as_object
 from fieldscore.core.base.options import Options
@@ -57,7 +57,7 @@ def check_runs_differ(runs: list[Any]) -> None:
     """A run agrees with itself throughout, which would pass for a sign that it is right."""
     for at, run in enumerate(runs):
         if is_file(run) and os.path.realpath(run) in (os.path.realpath(each) for each in runs[:at] if is_file(each)):
-            raise InputError(f"{run}: this run is given twice. Give --also another system's run.")
+            raise InputError(Advice("this run is given twice. Give {also} another system's run."), at=run)
 
 
 def check_is_as_answered(prediction: Prediction) -> None:

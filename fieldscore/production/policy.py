@@ -184,7 +184,7 @@ class Policy:
 
 
 def _from_version_1(stored: dict[str, Any], path: object) -> dict[str, Any]:
-    warn(f"{path}: this policy bounds the error of values and nulls together, and not of each. Calibrate again.")
+    warn("this policy bounds the error of values and nulls together, and not of each. Calibrate again.", at=path)
     thresholds = dict.fromkeys(KINDS, stored["threshold"])
     return stored | {"thresholds": thresholds, "weak": [], "familiar": {}, "models": [], "other_models": []}
 

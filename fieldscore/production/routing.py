@@ -161,7 +161,7 @@ def _check_arguments(policy: Policy, review: File | None, others: int, sample: A
     if type(sample) is not int or sample < 0:
         raise InputError(f"The sample must be a whole number, 0 or more, but is {show(sample)}.")
     if review is not None and Path(review).suffix.lower() != ".xlsx":
-        raise InputError(f"{review}: the review sheet is a workbook. End its name in .xlsx.")
+        raise InputError("the review sheet is a workbook. End its name in .xlsx.", at=review)
     policy.check_other_runs(others)
 
 

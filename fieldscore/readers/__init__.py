@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import GOLD, PREDICTIONS, InputError, reading
 from fieldscore.readers.source import Encodings, Source, Upload
 
 __all__ = ["SCHEMA_SUFFIXES", "SUFFIXES", "Upload", "is_file", "open_files"]
@@ -36,18 +36,16 @@ def reads_json_lines(path: os.PathLike[str]) -> bool:
 
 def open_files(predictions: Any, references: Any, encoding: str | Iterable[str] | None = None) -> tuple[Any, Any]:
     """Both as the core takes them. What is not a file is left as it is."""
-    if not (is_file(predictions) or is_file(references)):
-        return predictions, references
-    given = (predictions, references)
-    sources = [Source.of(each, holds_replies=at == 0) if is_file(each) else None for at, each in enumerate(given)]
+    given, sources = {PREDICTIONS: predictions, GOLD: references}, {}
+    for side in filter(lambda side: is_file(given[side]), given):
+        with reading(side):
+            sources[side] = Source.of(given[side], holds_replies=side == PREDICTIONS)
     # Excel saves CSV in a local encoding. Read in that, the UTF-8 JSON beside it would be garbled without an error.
-    has_csv = any(source and _module(source) == "delimited" for source in sources)
-    encodings = Encodings(encoding)
-    first, second = (
-        each if source is None else _read(encodings.apply(source, not has_csv or _module(source) == "delimited"))
-        for each, source in zip(given, sources, strict=True)
-    )
-    return first, second
+    has_csv, encodings = "delimited" in map(_module, sources.values()), Encodings(encoding)
+    for side, source in sources.items():
+        with reading(side):
+            given[side] = _read(encodings.apply(source, not has_csv or _module(source) == "delimited"))
+    return given[PREDICTIONS], given[GOLD]
 
 
 def _module(source: Source) -> str:
@@ -56,5 +54,5 @@ def _module(source: Source) -> str:
 
 def _read(source: Source) -> Any:
     if source.suffix in _UNREAD and not source.path.is_dir():
-        raise InputError(f"{source.name}: cannot read cases from {source.suffix}. Save it as xlsx, CSV or JSON Lines.")
+        raise InputError(f"cannot read cases from {source.suffix}. Save it as xlsx, CSV or JSON Lines.", at=source.name)
     return importlib.import_module(f"{__name__}.{_module(source)}").read(source)

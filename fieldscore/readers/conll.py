@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from fieldscore.core.base.errors import InputError, errors_at, warn
+from fieldscore.core.base.errors import GOLD, PREDICTIONS, Advice, InputError, errors_at, reading, warn
 from fieldscore.core.base.limits import MAX_FILE_BYTES
 from fieldscore.core.base.wording import counted, show
 from fieldscore.core.tagging.entities import OUTSIDE, TAG_FORM, is_tag, read_tag_set
@@ -18,7 +18,6 @@ File = str | os.PathLike[str] | Upload
 _DOCUMENT_START = "-DOCSTART-"
 _LINE_END = re.compile(r"\r{0,2}\n|\r")  # CRLF written through a Windows text stream comes out with two CRs.
 _METADATA = re.compile(r"# [^\t=]+ = [^\t]*$")
-_COLUMN_FLAGS = ("--gold-column", "--predicted-column")
 # CoNLL-2003 has a column of phrases before its entities. It is no rival to a column of anything else.
 _PHRASE = re.compile(r"O|[BIES]-(?:[NVP][PC]|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP)")
 
@@ -42,22 +41,25 @@ def read_aligned(
     """Each sentence's gold tags, and its predicted ones."""
     encodings = Encodings(encoding)
     ours, theirs = (encodings.apply(Source.of(path), takes_default=True) for path in (gold_path, predicted_path))
-    gold, predicted = (
-        read_conll(source, scheme, column, flag)
-        for source, column, flag in zip((ours, theirs), columns, _COLUMN_FLAGS, strict=True)
-    )
-    _check_alignment(gold, predicted, ours.name, theirs.name)
+    with reading(GOLD):
+        gold = read_conll(ours, scheme, columns[0], "gold_column")
+    with reading(PREDICTIONS):
+        predicted = read_conll(theirs, scheme, columns[1], "predicted_column")
+        _check_alignment(gold, predicted, ours.name, theirs.name)
     if ours.path.samefile(theirs.path) and columns[0] == columns[1]:
-        warn(f"{ours.name}: this is both the gold and the predictions, so its last column was scored against itself.")
+        problem = "this is both the gold and the predictions, so its last column was scored against itself."
+        warn(problem, at=ours.name, about=PREDICTIONS)
     return [each.tags for each in gold], [each.tags for each in predicted]
 
 
 def read_conll(
-    source: Source, scheme: str | None = None, column: int | None = None, flag: str = _COLUMN_FLAGS[0]
+    source: Source, scheme: str | None = None, column: int | None = None, option: str = ""
 ) -> list[Sentence]:
-    """The sentences of a file. `flag` is how the user names `column`."""
+    """The sentences of a file. `option` is the one that gave `column`."""
+    flag = Advice(f"{{{option}}}")
     if column is not None and (type(column) is not int or not column):
-        raise InputError(f"{flag} must be a whole number, from 1 for the first column, but is {show(column)}.")
+        problem = f" must be a whole number, from 1 for the first column, but is {show(column)}."
+        raise InputError(flag, problem, about=option)
     path, text = source.name, source.text(MAX_FILE_BYTES, "Pass its tags to fieldscore.score_tags.")
     at = -1 if column is None else column - (column > 0)
     sentences: list[Sentence] = []
@@ -65,7 +67,7 @@ def read_conll(
     layout = _Layout()
     for number, cells, is_first, has_tabs in _token_lines(text, at):
         if not -len(cells) <= at < len(cells):
-            raise InputError(f"{path}:{number}: this line has {counted(len(cells), 'column')}. Check {flag}.")
+            raise InputError(f"this line has {counted(len(cells), 'column')}. Check ", flag, ".", at=f"{path}:{number}")
         if (tag := cells[at]) not in known_tags:
             _check_tag(tag, scheme, f"{path}:{number}", column)
         if is_first:
@@ -76,9 +78,9 @@ def read_conll(
         sentence.lines.append(number)
         layout.add(number, cells, has_tabs)
     if not sentences:
-        raise InputError(f"{path}: there are no tokens. Put a token and its tag on each line.")
+        raise InputError("there are no tokens. Put a token and its tag on each line.", at=path)
     if column is None:
-        layout.refuse_rival_columns(path, flag)
+        layout.refuse_rival_columns(path, option)
     layout.refuse_split_tags(path)
     _refuse_lost_columns(path, sentences)
     return sentences
@@ -136,7 +138,7 @@ class _Layout:
         if not has_tabs and width > 2 and width not in self.spaced and any(map(_is_typed, cells[1:-1])):
             self.spaced[width] = number, " ".join(cells[1:])
 
-    def refuse_rival_columns(self, path: str, flag: str) -> None:
+    def refuse_rival_columns(self, path: str, option: str) -> None:
         width = self.widths.most_common(1)[0][0]
         columns: dict[int, Counter[str]] = {}
         for (column, tag), count in self.tags.items():
@@ -150,17 +152,16 @@ class _Layout:
             and (has_phrases_last or not _holds_phrases(tags))
         ]
         if rivals:
-            raise InputError(
-                f"{path}: columns {', '.join(map(str, rivals[:9]))} and {width} hold tags. "
-                f"Name the one to read, as in {flag} {rivals[0]}."
-            )
+            problem = f"columns {', '.join(map(str, rivals[:9]))} and {width} hold tags. "
+            raise InputError(problem, Advice(f"Name the one to read, as in {{{option}:{rivals[0]}}}."), at=path)
 
     def refuse_split_tags(self, path: str) -> None:
         narrowest = min(self.widths)
         for number, text in sorted(line for width, line in self.spaced.items() if width > narrowest)[:1]:
             raise InputError(
-                f"{path}:{number}: this line has more columns than others, so {show(text)} may hold a tag with a "
-                "space in it. Part the columns with tabs."
+                f"this line has more columns than others, so {show(text)} may hold a tag with a "
+                "space in it. Part the columns with tabs.",
+                at=f"{path}:{number}",
             )
 
 
@@ -174,28 +175,29 @@ def _check_alignment(gold: list[Sentence], predicted: list[Sentence], gold_path:
         if len(ours.tags) != len(theirs.tags):
             at = min([*_differing(ours, theirs), len(ours.tags), len(theirs.tags)])
             raise InputError(
-                f"{predicted_path}:{_line(theirs, at)}: this sentence has {counted(len(theirs.tags), 'token')}, but "
-                f"{len(ours.tags):,} at {gold_path}:{_line(ours, at)}. Give both files the same tokens and blank lines."
+                f"this sentence has {counted(len(theirs.tags), 'token')}, but {len(ours.tags):,} "
+                f"at {gold_path}:{_line(ours, at)}. Give both files the same tokens and blank lines.",
+                at=f"{predicted_path}:{_line(theirs, at)}",
             )
-    for path, longer, other in ((gold_path, gold, predicted_path), (predicted_path, predicted, gold_path)):
+    sides = (GOLD, gold_path, gold, predicted_path), (PREDICTIONS, predicted_path, predicted, gold_path)
+    for side, path, longer, other in sides:
         if len(longer) > len(pairs):
-            raise InputError(
-                f"{path}:{longer[len(pairs)].lines[0]}: this file has {counted(len(longer), 'sentence')}, but {other} "
-                f"ends after {len(pairs):,}. Give both files the same sentences."
-            )
+            problem = f"this file has {counted(len(longer), 'sentence')}, but {other} ends after {len(pairs):,}."
+            place = f"{path}:{longer[len(pairs)].lines[0]}"
+            raise InputError(f"{problem} Give both files the same sentences.", at=place, about=side)
     changed = [(ours, theirs, at) for ours, theirs in pairs for at in _differing(ours, theirs)]
     for ours, theirs, at in changed[:1]:
         warn(
-            f"{predicted_path}:{theirs.lines[at]}: the token is {show(theirs.tokens[at])}, but {show(ours.tokens[at])} "
-            f"at {gold_path}:{ours.lines[at]}. The files differ in {counted(len(changed), 'token')}; "
-            "tags were paired by position."
+            f"the token is {show(theirs.tokens[at])}, but {show(ours.tokens[at])} at {gold_path}:{ours.lines[at]}. "
+            f"The files differ in {counted(len(changed), 'token')}; tags were paired by position.",
+            at=f"{predicted_path}:{theirs.lines[at]}",
         )
 
 
 def _check_tag(tag: str, scheme: str | None, place: str, column: int | None) -> None:
     if not is_tag(tag):
         which = "the last column" if column is None else f"column {column}"
-        raise InputError(f"{place}: {which}, {show(tag)}, is not a tag. {TAG_FORM}")
+        raise InputError(f"{which}, {show(tag)}, is not a tag. {TAG_FORM}", at=place)
     with errors_at(place):
         read_tag_set([tag], scheme)
 
@@ -206,8 +208,8 @@ def _refuse_lost_columns(path: str, sentences: list[Sentence]) -> None:
     if 0 < len(bare) < sum(len(sentence.tags) for sentence in sentences):
         sentence, at = bare[0]
         raise InputError(
-            f"{path}:{sentence.lines[at]}: {show(sentence.tags[at])} stands alone. Give a token and its tag, "
-            "as on the other lines."
+            f"{show(sentence.tags[at])} stands alone. Give a token and its tag, as on the other lines.",
+            at=f"{path}:{sentence.lines[at]}",
         )
 
 

@@ -16,7 +16,7 @@ _DELIMITERS = ",;\t|"
 def read(source: Source) -> Workbook:
     text = source.text().removesuffix("\x1a")
     if max(map(text.count, _DELIMITERS)) + max(map(text.count, "\r\n")) > MAX_CELLS:
-        raise InputError(f"{source.name}: this has more than {MAX_CELLS:,} cells. Save it as JSON Lines.")
+        raise InputError(f"this has more than {MAX_CELLS:,} cells. Save it as JSON Lines.", at=source.name)
     # The default of 128 KiB is less than one document's text. It is the process's setting, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     delimiters = dict.fromkeys((_DELIMITERS[0] if source.suffix == ".csv" else "\t") + _DELIMITERS)
@@ -34,6 +34,7 @@ def _rows(name: str, text: str, delimiter: str) -> Iterator[Row]:
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(
-            f"{name}:{line}: a quoted cell that starts in this row does not end where the cell does. "
-            'Close the quote, and write a quote inside a cell as "".'
+            "a quoted cell that starts in this row does not end where the cell does. "
+            'Close the quote, and write a quote inside a cell as "".',
+            at=f"{name}:{line}",
         ) from None

@@ -6,16 +6,12 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Code, InputError
 from fieldscore.core.base.json_text import cut_below, nests_too_deep
 from fieldscore.core.base.keyed import JsonFile, LongNumber
 from fieldscore.core.base.limits import MAX_CELLS, MAX_FILE_RECORDS, MAX_NESTING, MAX_SCHEMA_BYTES
 from fieldscore.core.base.wording import show
 from fieldscore.readers.source import Source, Upload
-
-
-class _PastLimitError(InputError):
-    """It may be the fault of one answer."""
 
 
 def load_document(file: str | os.PathLike[str] | Upload | Source) -> Any:
@@ -28,7 +24,7 @@ def load_document(file: str | os.PathLike[str] | Upload | Source) -> Any:
 def parse_document(text: str, name: str) -> Any:
     """JSON or YAML. A name that ends in .json rules out YAML, which would misread some of JSON's mistakes."""
     if len(text) > MAX_SCHEMA_BYTES:
-        raise InputError(f"{name}: this is longer than {MAX_SCHEMA_BYTES >> 20} MiB. Check that it is the right text.")
+        raise InputError(f"this is longer than {MAX_SCHEMA_BYTES >> 20} MiB. Check that it is the right text.", at=name)
     if name.lower().endswith(".json") or (text.lstrip().startswith("{") and not name.lower().endswith(("yaml", "yml"))):
         return parse_json_document(text, name)
     from fieldscore.readers.yaml_documents import parse_yaml
@@ -40,12 +36,14 @@ def read_document(source: Source, text: str) -> JsonFile:
     """Cases or predictions. Within a model's answer a repeated key is its own affair, as it is in a raw reply."""
     try:
         value = parse_json_document(text, source.name, only_outer_keys=source.holds_replies)
-    except _PastLimitError:
-        if not source.holds_replies:
+    except InputError as error:
+        if error.code is not Code.PAST_LIMIT or not source.holds_replies:  # Otherwise one answer may be at fault.
             raise
     else:
         if isinstance(value, list | dict) and len(value) > MAX_FILE_RECORDS:
-            raise InputError(f"{source.name}: this holds more than {MAX_FILE_RECORDS:,} records. Put one on each line.")
+            raise InputError(
+                f"this holds more than {MAX_FILE_RECORDS:,} records. Put one on each line.", at=source.name
+            )
         return JsonFile(source.name, value)
     # Enough levels are kept to show which answers are too deep, inside whatever wraps them.
     value = parse_json_document(cut_below(text, MAX_NESTING + 3), source.name, only_outer_keys=True, is_lenient=True)
@@ -72,21 +70,22 @@ def parse_json_document(text: str, name: str, *, only_outer_keys: bool = False, 
         return members
 
     if not text.strip():
-        raise InputError(f"{name}: this is empty. Check that it was saved.")
+        raise InputError("this is empty. Check that it was saved.", at=name)
     if text.count("{") + text.count("[") > MAX_CELLS:
-        raise InputError(f"{name}: this holds more than {MAX_CELLS:,} arrays and objects. Save it as JSON Lines.")
-    too_deep = _PastLimitError(f"{name}: this nests more than {MAX_NESTING} deep. Flatten it.")
+        raise InputError(f"this holds more than {MAX_CELLS:,} arrays and objects. Save it as JSON Lines.", at=name)
+    too_deep = InputError(f"this nests more than {MAX_NESTING} deep. Flatten it.", at=name, code=Code.PAST_LIMIT)
     try:
         value = json.loads(text, object_pairs_hook=as_object, parse_int=_whole_number if is_lenient else None)
     except json.JSONDecodeError as error:
-        problem = f"broken JSON ({error.msg} at column {error.colno})"
-        raise InputError(f"{name}:{error.lineno}: {problem}. JSON has no comments or trailing commas.") from None
+        problem = f"broken JSON ({error.msg} at column {error.colno}). JSON has no comments or trailing commas."
+        raise InputError(problem, at=f"{name}:{error.lineno}", code=Code.BROKEN_SYNTAX) from None
     except ValueError:
-        raise _PastLimitError(f"{name}: this holds a number with thousands of digits. Put it in quotes.") from None
+        problem = "this holds a number with thousands of digits. Put it in quotes."
+        raise InputError(problem, at=name, code=Code.PAST_LIMIT) from None
     except RecursionError:
         raise too_deep from None
     if not is_lenient and nests_too_deep(value):
         raise too_deep
     if repeated and (isinstance(value, dict) or not only_outer_keys):
-        raise InputError(f"{name}: the key {show(repeated[0])} stands twice in one object. Keep one.")
+        raise InputError(f"the key {show(repeated[0])} stands twice in one object. Keep one.", at=name)
     return value

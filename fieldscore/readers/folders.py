@@ -26,9 +26,9 @@ def read(source: Source) -> FolderRecords:
     files = files_in(source.path)
     paths = _preferred(files, _CASE_SUFFIXES if source.holds_replies else _CASE_SUFFIXES[:1])
     if not paths:
-        raise InputError(f"{source.name}: this folder holds no .json file. Give one for each case, named by its id.")
+        raise InputError("this folder holds no .json file. Give one for each case, named by its id.", at=source.name)
     if unread := [path.name for path in files if path.suffix.lower() in set(SUFFIXES) - {".json"}]:
-        warn(f"{source.name}: did not read {listed(unread)}. In a folder, each case has a file of its own.")
+        warn(f"did not read {listed(unread)}. In a folder, each case has a file of its own.", at=source.name)
     return FolderRecords(source.name, _records(source, _own_side(source, paths)))
 
 
@@ -45,7 +45,7 @@ def _own_side(source: Source, paths: list[Path]) -> list[Path]:
         return paths
     if not is_shared:
         left = listed(path.name for path in others)
-        warn(f"{source.name}: passed over {counted(len(others), 'file')} not named like {gold[0].name}: {left}.")
+        warn(f"passed over {counted(len(others), 'file')} not named like {gold[0].name}: {left}.", at=source.name)
     return gold
 
 
@@ -55,7 +55,7 @@ def files_by_id(folder: Path, suffixes: tuple[str, ...]) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for own_id, path in zip(_ids(folder, paths), paths, strict=True):
         if found.setdefault(own_id, path) != path:
-            raise InputError(f"{path}: {found[own_id].name} is named for the same case. Keep one.")
+            raise InputError(f"{found[own_id].name} is named for the same case. Keep one.", at=path)
     return found
 
 
@@ -76,7 +76,7 @@ def files_in(folder: Path) -> list[Path]:
     """All that are not hidden, at any depth. A linked folder is followed once."""
 
     def refuse(error: OSError) -> NoReturn:
-        raise InputError(f"{error.filename}: cannot list this folder ({error.strerror}). Check its permissions.")
+        raise InputError(f"cannot list this folder ({error.strerror}). Check its permissions.", at=error.filename)
 
     files: list[Path] = []
     seen = set()
@@ -100,7 +100,7 @@ def _records(folder: Source, paths: list[Path]) -> Iterator[tuple[str, Any]]:
         record: Any
         if not file.holds_replies:
             if has_too_many_parts(text := file.text(MAX_LINE_BYTES, "Split it.")):
-                raise InputError(f"{file.name}: this {TOO_MANY_PARTS}. Split it.")
+                raise InputError(f"this {TOO_MANY_PARTS}. Split it.", at=file.name)
             record = parse_json_document(text, file.name)
             record = {ROWS: record} if isinstance(record, list) else record
         elif path.is_file() and path.stat().st_size > MAX_LINE_BYTES:

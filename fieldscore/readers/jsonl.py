@@ -12,7 +12,7 @@ from typing import Any
 import jiter
 
 from fieldscore.core.answers.predictions import PredictionRecord
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Code, InputError
 from fieldscore.core.base.json_text import (
     TOO_MANY_PARTS,
     RepeatedKeyError,
@@ -148,9 +148,10 @@ def _parse(source: Source, place: str, text: str) -> Any:
         remedy = "Put one whole object on each line."
         if place.endswith(":1"):
             remedy += " A file of another kind must be named for it: .json, .csv, .tsv, .xlsx or .parquet."
-        raise InputError(f"{place}: broken JSON ({error.msg} at column {error.colno}). {remedy}") from None
+        problem = f"broken JSON ({error.msg} at column {error.colno}). {remedy}"
+        raise InputError(problem, at=place, code=Code.BROKEN_SYNTAX) from None
     except RepeatedKeyError as error:
-        raise InputError(f"{place}: {error}. Keep one.") from None
+        raise InputError(f"{error}. Keep one.", at=place) from None
     except ValueError:
         problem = "holds a number with thousands of digits"
     except RecursionError:
@@ -173,7 +174,7 @@ def _too_large(source: Source, place: str, start: bytes, readline: Callable[[int
 def _past_limit(source: Source, place: str, problem: str, start: str, end: str) -> PredictionRecord:
     # An array is a whole file's records, and no model's answer.
     if not source.holds_replies or not start.lstrip().startswith("{"):
-        raise InputError(f"{place}: the line {problem}. Put one case on each line, and keep it within that limit.")
+        raise InputError(f"the line {problem}. Put one case on each line, and keep it within that limit.", at=place)
     return PredictionRecord(id=_salvage_id(start, end), prediction=None, error=f"its line {problem}")
 
 

@@ -3,12 +3,13 @@
 import os
 from dataclasses import replace
 
-from fieldscore.core.base.errors import errors_at
+from fieldscore.core.base.errors import errors_at, reading
 from fieldscore.core.base.options import Options
 from fieldscore.core.matching.matching_file import read_matching
 from fieldscore.readers.documents import load_document
 
 
+@reading("matching")
 def with_matching_read(options: Options) -> Options:
     """The options with what the file holds in place of its path, if `matching` is one."""
     given = options.matching

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from fieldscore.core.base.errors import warn
+from fieldscore.core.base.errors import PREDICTIONS, warn
 from fieldscore.core.matching.verdicts import HALLUCINATED, MISSED, WRONG
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.readers import is_file
@@ -21,7 +21,8 @@ def warn_if_own_gold(result: Result, predictions: Any, references: Any) -> None:
     # One file that is uploaded twice arrives as two.
     are_copies = isinstance(predictions, Upload) and filecmp.cmp(ours.path, theirs.path, shallow=False)
     if (are_copies or ours.path.samefile(theirs.path)) and not table_of(result).has(WRONG, MISSED, HALLUCINATED).any():
-        warn(f"{ours.name}: this is both the gold and the predictions, so it was probably scored against itself.")
+        problem = "this is both the gold and the predictions, so it was probably scored against itself."
+        warn(problem, at=ours.name, about=PREDICTIONS)
 
 
 def with_origin(result: Result, warnings: Iterable[str], predictions: Any, *others: Any) -> Result:

@@ -22,12 +22,12 @@ def read(source: Source) -> Workbook:
         except InputError:
             raise
         except (arrow.ArrowException, OSError, ValueError, OverflowError, KeyError, TypeError):
-            raise InputError(f"{source.name}: this is not Parquet, or is damaged. Write it again.") from None
+            raise InputError("this is not Parquet, or is damaged. Write it again.", at=source.name) from None
 
 
 def _batches(stored: Any, name: str) -> list[Any]:
     limit = f"{MAX_CELLS:,} values or {MAX_PARQUET_BYTES >> 20} MiB"
-    too_large = InputError(f"{name}: this unpacks to more than {limit}. Save it as JSON Lines.")
+    too_large = InputError(f"this unpacks to more than {limit}. Save it as JSON Lines.", at=name)
     groups = [stored.metadata.row_group(at) for at in range(stored.num_row_groups)]
     values = sum(group.column(at).num_values for group in groups for at in range(group.num_columns))
     if values > MAX_CELLS or sum(group.total_byte_size for group in groups) > MAX_PARQUET_BYTES:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from fieldscore.core.base.errors import InputError, errors_at
+from fieldscore.core.base.errors import SCHEMA, InputError, errors_at, reading
 from fieldscore.core.base.wording import listed, show, suggest
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.case_schemas import SchemasById
@@ -22,6 +22,7 @@ from fieldscore.readers.source import Encodings, Source
 _MODEL = re.compile(r"(?P<module>.+\.py|[^\W\d][\w.]*):(?P<name>[^\W\d][\w.]*)")
 
 
+@reading(SCHEMA)
 def load_schemas(schema: Any, *, encoding: str | Iterable[str] | None = None) -> Schema | SchemasById | None:
     """As `load_schema`, or from a folder a schema for each case."""
     if schema is None or isinstance(schema, SchemasById):
@@ -47,17 +48,17 @@ def load_schema(schema: Any, *, encoding: str | Iterable[str] | None = None) -> 
         source = Encodings(encoding).apply(Source.of(schema), takes_default=False)
         if source.suffix == ".py":
             raise InputError(
-                f"{source.name}: this is Python, not JSON or YAML. Name its model, as in {source.name}:Invoice."
+                f"this is Python, not JSON or YAML. Name its model, as in {source.name}:Invoice.", at=source.name
             )
         name, declared = source.name, load_document(source)
         if not isinstance(declared, dict) or not declared:
             raise InputError(
-                f'{name}: this holds {show(declared)}. Give a JSON Schema, or fields as in {{"total": "number"}}.'
+                f'this holds {show(declared)}. Give a JSON Schema, or fields as in {{"total": "number"}}.', at=name
             )
     with errors_at(name):
         compiled = Schema(declared)
     if compiled.padding:
-        raise InputError(f'{name}: field {listed(sorted(compiled.padding))} has no type. Give it one, such as "text".')
+        raise InputError(f'field {listed(sorted(compiled.padding))} has no type. Give it one, such as "text".', at=name)
     return compiled
 
 
@@ -70,7 +71,7 @@ def _import_model(given: str, module_name: str, name: str) -> Any:
     except (Exception, SystemExit) as error:  # Whatever the user's module does.
         reason = f"{type(error).__name__}: {str(error).splitlines()[0] if str(error) else ''}"
         raise InputError(
-            f"{given}: cannot import {module_name} ({reason}). Check that Python can, from here."
+            f"cannot import {module_name} ({reason}). Check that Python can, from here.", at=given
         ) from None
     finally:
         sys.path.remove(folder)
@@ -79,7 +80,7 @@ def _import_model(given: str, module_name: str, name: str) -> Any:
         found = getattr(found, step, None)
     if not hasattr(found, "model_json_schema"):
         remedy = suggest(name, models) if models else "Name a subclass of pydantic's BaseModel."
-        raise InputError(f"{given}: {module_name} has no pydantic model {show(name)}. {remedy}")
+        raise InputError(f"{module_name} has no pydantic model {show(name)}. {remedy}", at=given)
     return found
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Advice, InputError
 from fieldscore.core.base.limits import MAX_FILE_BYTES
 from fieldscore.core.base.wording import show
 
@@ -34,9 +34,9 @@ class Source:
         path, name = (Path(given.path), given.name) if isinstance(given, Upload) else (Path(given), os.fspath(given))
         if not name or not os.path.exists(path):
             shown = name if len(name) < 200 and name.isprintable() and name else show(name)
-            raise InputError(f"{shown}: there is no such file. Check the path.")
+            raise InputError("there is no such file. Check the path.", at=shown)
         if isinstance(given, Upload) and not path.is_file():
-            raise InputError(f"{name}: this is not a file. Send one file.")
+            raise InputError("this is not a file. Send one file.", at=name)
         return cls(path, name, holds_replies=holds_replies)
 
     @property
@@ -47,14 +47,14 @@ class Source:
         try:
             return self.path.open("rb", buffering=_BUFFER_BYTES)
         except OSError as error:
-            raise InputError(f"{self.name}: cannot open this ({error.strerror}). Check its permissions.") from None
+            raise InputError(f"cannot open this ({error.strerror}). Check its permissions.", at=self.name) from None
 
     def text(self, limit: int = MAX_FILE_BYTES, remedy: str = "Save it as JSON Lines, which may be any size.") -> str:
         """The whole file, without a byte-order mark."""
         with self.open() as file:
             data = file.read(limit + 1)
         if len(data) > limit:
-            raise InputError(f"{self.name}: the file is larger than {limit >> 20} MiB. {remedy}")
+            raise InputError(f"the file is larger than {limit >> 20} MiB. {remedy}", at=self.name)
         try:
             text = data.decode(self.encoding)
         except UnicodeError as error:
@@ -64,10 +64,9 @@ class Source:
         return text.lstrip("\ufeff")
 
     def undecodable(self, line: int) -> InputError:
-        return InputError(
-            f"{self.name}:{line}: this is not {self.encoding.upper()} text. Save it as UTF-8, or name its encoding, "
-            f"as in --encoding {PurePath(self.name).name}=cp1252 (or utf-16)."
-        )
+        file = PurePath(self.name).name
+        remedy = Advice("Save it as UTF-8, or name its encoding, as in {encoding:{}=cp1252} (or utf-16).", file)
+        return InputError(f"this is not {self.encoding.upper()} text. ", remedy, at=f"{self.name}:{line}")
 
 
 class Encodings:
@@ -80,9 +79,8 @@ class Encodings:
             try:
                 "".encode(encoding)
             except (LookupError, ValueError):
-                raise InputError(
-                    f"--encoding: there is no encoding {show(encoding)}. Name one such as cp1252 or utf-16."
-                ) from None
+                problem = f"there is no encoding {show(encoding)}. Name one such as cp1252 or utf-16."
+                raise InputError(problem, at=Advice("{encoding}"), about="encoding") from None
             self.by_file[file] = codecs.lookup(encoding).name
 
     def apply(self, source: Source, takes_default: bool) -> Source:

@@ -36,7 +36,7 @@ def read(source: Source) -> Workbook:
     with source.open() as file:
         data = file.read(MAX_FILE_BYTES + 1)
     too_large = InputError(
-        f"{source.name}: the workbook unpacks to more than {MAX_FILE_BYTES >> 20} MiB. Save the sheet as CSV."
+        f"the workbook unpacks to more than {MAX_FILE_BYTES >> 20} MiB. Save the sheet as CSV.", at=source.name
     )
     if len(data) > MAX_FILE_BYTES:
         raise too_large
@@ -56,7 +56,7 @@ def read(source: Source) -> Workbook:
         for at, sheet in enumerate(sheets)
     ]
     if not grids:
-        raise InputError(f"{source.name}: the workbook has no sheet of cells. Check that it is the right one.")
+        raise InputError("the workbook has no sheet of cells. Check that it is the right one.", at=source.name)
     return Workbook(source.name, grids)
 
 
@@ -69,7 +69,7 @@ def _as_workbook(name: str) -> Iterator[None]:
         raise
     except Exception:  # A damaged workbook can fail in zipfile, zlib, the XML parser or any part of openpyxl.
         raise InputError(
-            f"{name}: this is not an xlsx workbook, or is damaged or has a password. Save it again as xlsx or CSV."
+            "this is not an xlsx workbook, or is damaged or has a password. Save it again as xlsx or CSV.", at=name
         ) from None
 
 
@@ -100,13 +100,13 @@ def _rows(name: str, archive: zipfile.ZipFile, load: Any, position: int) -> list
     # A workbook stores a text once, however many cells hold it.
     if sum(len(cell) for row in rows for cell in row if isinstance(cell, str)) > MAX_FILE_BYTES:
         raise InputError(
-            f"{where}: the cells hold more than {MAX_FILE_BYTES >> 20} MiB of text. Save it as JSON Lines."
+            f"the cells hold more than {MAX_FILE_BYTES >> 20} MiB of text. Save it as JSON Lines.", at=where
         )
     return [(f"{where}:{number}", row) for number, row in enumerate(rows, 1) if row]
 
 
 def _too_many(where: str) -> InputError:
-    return InputError(f"{where}: the sheet has more than {MAX_CELLS:,} cells. Delete unused rows and columns.")
+    return InputError(f"the sheet has more than {MAX_CELLS:,} cells. Delete unused rows and columns.", at=where)
 
 
 def _cells(sheet: Any, where: str) -> Iterator[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Code, InputError
 from fieldscore.core.base.limits import MAX_NESTING, MAX_SCHEMA_NODES
 from fieldscore.core.base.wording import show
 
@@ -89,16 +89,18 @@ def parse_yaml(text: str, name: str) -> Any:
     except yaml.MarkedYAMLError as error:
         place = f"{name}:{error.problem_mark.line + 1}" if error.problem_mark else name
         if isinstance(error, _Refusal):
-            raise InputError(f"{place}: {error.problem}") from None
+            raise InputError(f"{error.problem}", at=place) from None
         remedy = "Indent with spaces, and put quotes around text that has a colon or a bracket."
         if "\xa0" in text:
             remedy = "It has no-break spaces, as pasted text does. Type them again as plain spaces."
-        raise InputError(f"{place}: broken YAML ({error.problem}). {remedy}") from None
+        raise InputError(f"broken YAML ({error.problem}). {remedy}", at=place, code=Code.BROKEN_SYNTAX) from None
     except RecursionError:
-        raise InputError(f"{name}: this nests too deep. Flatten it.") from None
+        raise InputError("this nests too deep. Flatten it.", at=name) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:  # A tag that lies: !!int x
         reason = str(error).partition("\n")[0][:100]
-        raise InputError(f"{name}: broken YAML ({reason}). Use only plain text, numbers, lists and mappings.") from None
+        raise InputError(
+            f"broken YAML ({reason}). Use only plain text, numbers, lists and mappings.", at=name
+        ) from None
 
 
 class _Dumper(yaml.SafeDumper):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fieldscore.core.base.errors import Advice, Code, Notice
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import counted, percent, show
 from fieldscore.core.judging.judge import judge_leaf
@@ -52,7 +53,7 @@ def concentration_note(result: Result) -> str | None:
     return None
 
 
-def matching_note(result: Result) -> str | None:
+def matching_note(result: Result) -> Notice | None:
     """Where many wrong answers differ from their gold only in form, the lines of a matching file that forgive it."""
     table = table_of(result)
     evidence, wrong = table.evidence, table.row[np.flatnonzero(table.has(WRONG))].tolist()
@@ -89,9 +90,11 @@ def matching_note(result: Result) -> str | None:
     lines = (
         f"  {json.dumps(key, ensure_ascii=False)}: {json.dumps(entries[key], ensure_ascii=False)}" for key in shown
     )
-    return (
+    return Notice(
         f"Of {counted(len(wrong), 'wrong answer')}, {total:,} differ from the gold only by spacing, punctuation or a "
-        "constant prefix. If that does not matter, put this in a YAML file for --matching:\n" + "\n".join(lines)
+        "constant prefix. If that does not matter, ",
+        Advice("put this in a YAML file for {matching}", code=Code.SAVE_MATCHING),
+        ":\n" + "\n".join(lines),
     )
 
 

@@ -36,7 +36,7 @@ async def together(jobs: Iterable[Coroutine[Any, Any, Value]]) -> list[Value]:
 def _document(case: Case) -> str:
     """Its text, or for a file what tells it from any other."""
     if "prediction" in case.schema.fields:
-        raise InputError(f'{case.place}: a field named "prediction" would hide the answers in the output. Rename it.')
+        raise InputError('a field named "prediction" would hide the answers in the output. Rename it.', at=case.place)
     return f"file {case.state.digest}" if isinstance(case.state, DocumentFile) else Document(case.state).text
 
 

@@ -48,8 +48,9 @@ class Journal:
                 yield record
         if changed:
             raise InputError(
-                f"{self.path}: {counted(len(changed), 'case')} had another document or other fields when answered: "
-                f"{listed(changed)}. Write this run to another file, or delete those lines to have them asked again."
+                f"{counted(len(changed), 'case')} had another document or other fields when answered: "
+                f"{listed(changed)}. Write this run to another file, or delete those lines to have them asked again.",
+                at=self.path,
             )
 
     def _records(self) -> Iterator[dict[str, Any]]:
@@ -73,16 +74,16 @@ class Journal:
     def _check(self, record: Any, place: str) -> None:
         if not (isinstance(record, dict) and isinstance(record.get("id"), str) and isinstance(record.get("run"), dict)):
             remedy = "Delete the line if it is damaged." if self._seen else _START_AFRESH
-            raise InputError(f"{place}: this is not a record of an earlier run, so it cannot be continued. {remedy}")
+            raise InputError(f"this is not a record of an earlier run, so it cannot be continued. {remedy}", at=place)
         stored = upgraded(record["run"])
         if stored.get("format") != FORMAT:
-            raise InputError(f"{place}: another version of typed-extraction wrote this record. {_START_AFRESH}")
+            raise InputError(f"another version of typed-extraction wrote this record. {_START_AFRESH}", at=place)
         for name, value in self._settings.items():
             if name not in _MAY_CHANGE and (then := stored.get(name)) != value:
                 difference = _KEPT_AS_DIGEST.get(name) or f"{name} {show(then)}, not {show(value)}"
-                raise InputError(f"{place}: this was run with {difference}. Use the same, or another output file.")
+                raise InputError(f"this was run with {difference}. Use the same, or another output file.", at=place)
         if record["id"] in self._seen:
-            raise InputError(f"{place}: the id {show(record['id'])} is here twice. Delete one of its lines.")
+            raise InputError(f"the id {show(record['id'])} is here twice. Delete one of its lines.", at=place)
         self._seen.add(record["id"])
 
     def append(self, record: dict[str, Any]) -> None:
@@ -123,10 +124,10 @@ class Journal:
 def locked(path: Path) -> Iterator[None]:
     """Two runs on one file would each ask every case. The system releases the lock of a killed process."""
     if path.exists() and not path.is_file():
-        raise InputError(f"{path}: this is not a file, and a run must be able to read its output back. Name a file.")
+        raise InputError("this is not a file, and a run must be able to read its output back. Name a file.", at=path)
     if not reads_json_lines(path):
         raise InputError(
-            f"{path}: a run writes JSON Lines, which `score` cannot read under this name. End it in .jsonl."
+            "a run writes JSON Lines, which `score` cannot read under this name. End it in .jsonl.", at=path
         )
     filelock = require("filelock", "Running a model")
     target = path.resolve()
@@ -136,7 +137,7 @@ def locked(path: Path) -> Iterator[None]:
     try:
         lock = filelock.FileLock(marker).acquire(timeout=0)
     except filelock.Timeout:
-        raise InputError(f"{path}: another run is writing to this file. Wait for it, or stop it.") from None
+        raise InputError("another run is writing to this file. Wait for it, or stop it.", at=path) from None
     with lock:
         try:
             yield

@@ -5,7 +5,7 @@ import base64
 import unicodedata
 from typing import Any
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Advice, InputError
 from fieldscore.core.base.values import to_json_type
 from fieldscore.core.base.wording import show
 from fieldscore.core.grounding.document import Document, UnreadableError
@@ -96,13 +96,15 @@ def check_material(cases: list[Case], settings: Settings) -> None:
     """Refuse a run in which no case could be shown as the user asked."""
     if all(case.state is None for case in cases):
         raise InputError(
-            f'{cases[0].place}: no case has a "state", so the model has nothing to read. Add it, or --documents.'
+            'no case has a "state", so the model has nothing to read. Add it, or --documents.', at=cases[0].place
         )
     files = [case.state for case in cases if isinstance(case.state, DocumentFile)]
     if not files and settings.send == IMAGES:
-        raise InputError("--send images shows the pages of files, but the cases have none. Add --documents FOLDER.")
+        raise InputError(
+            Advice("{send:images} shows the pages of files, but the cases have none. {Add documents:FOLDER}.")
+        )
     if files and not any(file.exists for file in files):
         raise InputError(
-            f"{files[0].folder.path}: no document here is named for a case, such as {show(cases[0].id)}. "
-            "Name each file by its case's id."
+            f"no document here is named for a case, such as {show(cases[0].id)}. Name each file by its case's id.",
+            at=files[0].folder.path,
         )

@@ -65,7 +65,7 @@ class _Run:
                 self._note(record)
             except (LookupError, TypeError):
                 raise InputError(
-                    f"{journal.path}: the record of {show(record['id'])} was edited. Delete it to have it asked again."
+                    f"the record of {show(record['id'])} was edited. Delete it to have it asked again.", at=journal.path
                 ) from None
 
     def _note(self, record: dict[str, Any]) -> None:
@@ -109,8 +109,9 @@ class _Run:
             self.failures_in_a_row = self.failures_in_a_row + 1 if isinstance(inquiry.error, ServerError) else 0
             if self.failures_in_a_row >= FAILURES_IN_A_ROW and len(self.done) < len(self.cases):
                 raise InputError(
-                    f"{self.server.url}: {FAILURES_IN_A_ROW} cases in a row failed, the last because {inquiry.error}. "
-                    "Finished cases are saved: mend that, and run again."
+                    f"{FAILURES_IN_A_ROW} cases in a row failed, the last because {inquiry.error}. "
+                    "Finished cases are saved: mend that, and run again.",
+                    at=self.server.url,
                 )
 
     def warn_of_gaps(self) -> None:

@@ -82,7 +82,7 @@ class Server:
             response = await self._transport.list_models()
         if response.status in (TIMED_OUT, DISCONNECTED):
             cause = self._quote(response.body)
-            raise InputError(f"{self.url}: cannot reach the server ({cause}). Check the address, and that it runs.")
+            raise InputError(f"cannot reach the server ({cause}). Check the address, and that it runs.", at=self.url)
         # Not every server lists its models, or lets every key do so. Then the first request will tell.
         models = as_objects(as_object(response.body).get("data"))
         if len(models) != 1 or "*" in str(name := models[0].get("id")):
@@ -91,8 +91,9 @@ class Server:
         # Given a name that it does not know, a server with one model, llama.cpp for one, may answer regardless.
         if {self.settings.model, f"{self.settings.model}:latest"}.isdisjoint(map(str, names)):
             raise InputError(
-                f"{self.url}: the server has no model {show(self.settings.model)}. "
-                f"Its only model is {self.redact(json.dumps(name, ensure_ascii=False))}: give that name."
+                f"the server has no model {show(self.settings.model)}. "
+                f"Its only model is {self.redact(json.dumps(name, ensure_ascii=False))}: give that name.",
+                at=self.url,
             )
 
     async def ask(self, prompt: Prompt, schema: dict[str, Any], seed: int, meter: Meter) -> Reply:
@@ -176,7 +177,7 @@ class Server:
                     self._concede(diagnosis, sent)
                     continue
                 case Action.STOP:
-                    raise InputError(f"{self.url}: {self._in_words(diagnosis)}")
+                    raise InputError(f"{self._in_words(diagnosis)}", at=self.url)
                 case Action.FAIL_CASE:
                     raise ServerError(self._in_words(diagnosis))
                 case Action.FIND_WHOSE if has_document:
@@ -184,7 +185,7 @@ class Server:
                     raise ServerError(self._in_words(diagnosis))
                 case Action.FIND_WHOSE:
                     meaning = meanings.KEY_REFUSED if diagnosis.status == 403 else meanings.ALL_REFUSED
-                    raise InputError(f"{self.url}: {self._in_words(replace(diagnosis, meaning=meaning))}")
+                    raise InputError(f"{self._in_words(replace(diagnosis, meaning=meaning))}", at=self.url)
                 case Action.SPLIT:
                     raise ContextOverflowError(self._in_words(diagnosis))
                 case Action.MAKE_ROOM if turn.was_alone:
@@ -219,8 +220,9 @@ class Server:
     def _named_wait(self, diagnosis: Diagnosis) -> float | None:
         if diagnosis.wait is not None and diagnosis.wait > LONGEST_WAIT:
             raise InputError(
-                f"{self.url}: the server asks for a pause of {diagnosis.wait:,.0f} s "
-                f"({self._quote(diagnosis.cause)}). Run again after that."
+                f"the server asks for a pause of {diagnosis.wait:,.0f} s "
+                f"({self._quote(diagnosis.cause)}). Run again after that.",
+                at=self.url,
             )
         return diagnosis.wait
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fieldscore.core.base.declarations import option
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Advice, InputError
 from fieldscore.core.base.wording import listed, show, suggest
 from fieldscore.runner.prompts import DEFAULT_TEMPLATE, check_template
 
@@ -68,7 +68,7 @@ class Settings:
                 f"There is no confidence method {show(self.confidence)}. {suggest(self.confidence, METHODS)}"
             )
         if self.samples is not None and self.confidence != SAMPLES:
-            raise InputError("A number of samples is given, but not their method. Add --confidence samples.")
+            raise InputError(Advice("A number of samples is given, but not their method. {Add confidence:samples}."))
         if self.send not in (TEXT, IMAGES):
             raise InputError(f"send is {show(self.send)}. Give text or images.")
         if not isinstance(self.api_key_env, str | None):
@@ -90,7 +90,9 @@ class Settings:
 
     def _check_prices(self) -> None:
         if (self.input_price is None) != (self.output_price is None):
-            raise InputError("Only one price is given. Give both --input-price and --output-price; either may be 0.")
+            raise InputError(
+                Advice("Only one price is given. Give both {input_price} and {output_price}; either may be 0.")
+            )
         for name, price in (("input_price", self.input_price), ("output_price", self.output_price)):
             if price is not None and (isinstance(price, bool) or not (_is_finite(price) and price >= 0)):
                 raise InputError(f"{name} is {show(price)}. Give the price of a million tokens, 0 or more.")

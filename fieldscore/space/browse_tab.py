@@ -37,7 +37,7 @@ def turn_to(
 ) -> tuple[Any, Markup]:
     """The case `step` on from case `number`, going round at either end. With no step, the first that is found."""
     position, shown = 0, Markup()
-    with noticing() as notices:
+    with noticing({}) as notices:
         cases = catalog.cases(family, split)
         found = _found(cases, words or "")
         if step is None and not found and (words or "").strip():

@@ -1,12 +1,10 @@
 """Try a case: type a schema, a gold and a prediction, and see each field's verdict."""
 
-import re
-
 import gradio as gr
 from markupsafe import Markup
 
 from fieldscore import api
-from fieldscore.core.base.errors import errors_at, warn
+from fieldscore.core.base.errors import GOLD, PREDICTIONS, SCHEMA, errors_at, warn
 from fieldscore.core.base.located import Located
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.replies.reply_json import find_object
@@ -18,7 +16,7 @@ from fieldscore.space.forms import Form
 from fieldscore.space.notices import noticing
 from fieldscore.space.widgets import PRIVATE, view
 
-_ABSENT_OPTIONS = re.compile(r" To (?:pass over|leave) such [^.]*\.")  # Advice about boxes that only a run has.
+_BOXES = {GOLD: "Gold", PREDICTIONS: "Prediction", SCHEMA: "Schema", "rules": "Rules", "coerce": "Coerce"}
 
 
 def _compiled(text: str) -> Schema:
@@ -31,7 +29,7 @@ def judge(document: str, schema: str, gold: str, prediction: str, rules: str, co
     """The prediction is read as a model's raw reply, and the schema and gold as JSON or YAML."""
     verdicts = Markup()
     schema, gold, prediction = (text or "" for text in (schema, gold, prediction))
-    with noticing() as notices:
+    with noticing(_BOXES) as notices:
         fields = _compiled(schema)
         case = {"state": document, "gold": typed_document(gold, "Gold")}
         predictions, cases = Located("Prediction", [("Prediction", prediction)]), Located("Gold", [("Gold", case)])
@@ -41,10 +39,6 @@ def judge(document: str, schema: str, gold: str, prediction: str, rules: str, co
         elif result["failed"] and not result.warnings and not isinstance(reason := find_object(prediction), dict):
             warn(f"Prediction: {reason}.")
         verdicts = verdicts_view(result)
-    notices.reword("Gold")
-    notices.warnings = [re.sub("^Predictions:", "Prediction:", warning) for warning in notices.warnings]
-    if notices.error:
-        notices.error = _ABSENT_OPTIONS.sub("", notices.error)
     return notices.view() + verdicts
 
 

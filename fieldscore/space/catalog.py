@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldscore import families
-from fieldscore.core.base.errors import InputError, warn
+from fieldscore.core.base.errors import GOLD, InputError, reading, warn
 from fieldscore.core.base.wording import show, suggest
 from fieldscore.space.notices import noticing
 
@@ -31,7 +31,7 @@ class Catalog:
 
         @cache
         def load(name: str, split: str) -> tuple[Cases, list[str]]:
-            with noticing(*folders) as notices:
+            with noticing({}, *folders) as notices:
                 cases = families.load_cases(name) if name == GENERATED else read(name, split)
             if notices.error:
                 raise InputError(notices.error)
@@ -39,6 +39,7 @@ class Catalog:
 
         self._load = load
 
+    @reading(GOLD)
     def cases(self, name: str, split: str) -> Cases:
         """Read once and shared, so not to be changed. Every caller hears the warnings of that reading."""
         if name not in self.splits:
@@ -70,7 +71,7 @@ def _offered(has: Callable[[str, str], bool]) -> dict[str, list[str]]:
 
 def _local(folder: Path | None) -> Catalog:
     if folder is not None and not folder.is_dir():
-        raise InputError(f"{folder}: there is no such folder. Correct TYPED_EXTRACTION_DATA, or unset it.")
+        raise InputError("there is no such folder. Correct TYPED_EXTRACTION_DATA, or unset it.", at=folder)
     at_hand = cache(lambda split: families.available(split=split, data_dir=folder))
     return Catalog(
         _offered(lambda name, split: name in at_hand(split)),
@@ -89,7 +90,7 @@ def _published(dataset: str) -> Catalog:
         try:
             path = hub.hf_hub_download(dataset, f"{name}/{split}.parquet", repo_type="dataset")
         except OSError as error:
-            raise InputError(f"{dataset}: {name} could not be fetched from the Hub. Try again later.") from error
+            raise InputError(f"{name} could not be fetched from the Hub. Try again later.", at=dataset) from error
         return pyarrow.parquet.read_table(path).to_pylist()
 
     try:

@@ -4,15 +4,13 @@ from typing import Any
 
 import gradio as gr
 
-from fieldscore.core.base.declarations import Option, options_of
+from fieldscore.core.base.declarations import Option
 from fieldscore.core.base.errors import InputError, errors_at
-from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
 from fieldscore.core.matching.matching_file import read_matching
 from fieldscore.space.advice.slips import typed_document
+from fieldscore.space.advice.wording import OPTIONS
 from fieldscore.space.widgets import lines, menu
-
-OPTIONS = {option.name: option for option in options_of(Options)}
 
 
 def control(option: Option, *, min_width: int = 200, explained: bool = True) -> Any:
@@ -47,7 +45,8 @@ def option_values(boxes: dict[str, Any]) -> dict[str, Any]:
 
 def _value(option: Option, given: Any) -> Any:
     if option.takes is int and (given < 1 or not float(given).is_integer()):
-        raise InputError(f"The {option.name} must be a whole number, but is {show(given)}. Leave it empty for all.")
+        problem = f"The {option.name} must be a whole number, but is {show(given)}."
+        raise InputError(f"{problem} Leave it empty for all.", about=option.name)
     if option.takes is dict:  # The box holds the document itself. Its text is never taken for a path.
         document = typed_document(given, option.label) if given.strip() else None
         with errors_at(option.label):

@@ -11,22 +11,17 @@ from typing import Any
 
 from markupsafe import Markup
 
-from fieldscore.core.base.errors import InputError, InputWarning
+from fieldscore.core.base.errors import Code, InputError, InputWarning, Notice
 from fieldscore.report.html.page import render
-from fieldscore.space.advice.wording import on_page
+from fieldscore.space.advice.wording import Boxes, on_page
 
-_heard: ContextVar[list[str] | None] = ContextVar("heard", default=None)
+_heard: ContextVar[list[InputWarning] | None] = ContextVar("heard", default=None)
 
 
 @dataclass
 class Notices:
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
-
-    def reword(self, fallback: str | None = None) -> None:
-        """Name each message's box."""
-        self.warnings = list(dict.fromkeys(on_page(warning, fallback=fallback) for warning in self.warnings))
-        self.error = self.error and on_page(self.error, fallback=fallback)
 
     def view(self) -> Markup:
         return render("space_notices.html", notices=self)
@@ -38,8 +33,8 @@ def collect_warnings() -> None:
 
     def collect(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
         heard = _heard.get()
-        if heard is not None and issubclass(category, InputWarning):
-            heard.append(str(message))
+        if heard is not None and isinstance(message, InputWarning):
+            heard.append(message)
         else:
             show(message, category, *place, **more)
 
@@ -48,20 +43,33 @@ def collect_warnings() -> None:
 
 
 @contextmanager
-def noticing(*folders: Path) -> Iterator[Notices]:
-    """Gather the block's warnings, and the InputError that ends it. Files are named without the server's `folders`."""
-
-    def shortened(message: str) -> str:
-        for folder in folders:
-            message = message.replace(f"{folder}{os.sep}", "")
-        return message
-
-    notices = Notices()
-    token = _heard.set(notices.warnings)
+def holding_warnings() -> Iterator[list[InputWarning]]:
+    """Gather the block's warnings, which then go no further."""
+    heard: list[InputWarning] = []
+    token = _heard.set(heard)
     try:
-        yield notices
-    except InputError as error:
-        notices.error = shortened(str(error))
+        yield heard
     finally:
         _heard.reset(token)
-        notices.warnings = list(dict.fromkeys(map(shortened, notices.warnings)))
+
+
+@contextmanager
+def noticing(boxes: Boxes, *folders: Path) -> Iterator[Notices]:
+    """Word the block's warnings, and any InputError that ends it. Files are named without the server's `folders`."""
+    notices, raised = Notices(), None
+
+    def worded(notice: Notice) -> str:
+        text = on_page(notice, boxes, has_result=raised is None)
+        for folder in folders:
+            text = text.replace(f"{folder}{os.sep}", "").replace(f"{folder}: ", "")
+        return text
+
+    with holding_warnings() as heard:
+        try:
+            yield notices
+        except InputError as error:
+            raised = error
+    # Swapped files explain whatever error they led to, so they come first.
+    causes = [each for each in heard if raised and each.code is Code.LOOKS_SWAPPED]
+    notices.warnings = list(dict.fromkeys(worded(each) for each in heard if each not in causes))
+    notices.error = "\n\n".join(map(worded, [*causes, raised])) if raised else None

@@ -8,9 +8,9 @@ import gradio as gr
 
 from fieldscore.report.html.result import DEFAULT_MAX_ERROR
 from fieldscore.space import samples
-from fieldscore.space.advice.wording import MAX_ERROR
+from fieldscore.space.advice.wording import OPTIONS, RUN_BOXES
 from fieldscore.space.catalog import GENERATED, Catalog
-from fieldscore.space.controls import OPTIONS, control, rules_and_coerce
+from fieldscore.space.controls import control, rules_and_coerce
 from fieldscore.space.forms import Form
 from fieldscore.space.notices import noticing
 from fieldscore.space.runs import ARGUMENTS, Run, score_run, write_template
@@ -51,7 +51,7 @@ def _more_options(placed: Controls) -> Controls:
 
 
 def _max_error() -> gr.Textbox:
-    label, info = MAX_ERROR, "--max-error, as 0.05 or 5%"
+    label, info = RUN_BOXES["max_error"], "--max-error, as 0.05 or 5%"
     return gr.Textbox(str(DEFAULT_MAX_ERROR), label=label, info=info, max_lines=1, min_width=200)
 
 
@@ -83,9 +83,8 @@ def _add_endpoint(catalog: Catalog, controls: Controls) -> None:
 
 def _add_template(catalog: Catalog, controls: Controls, button: gr.Button, shown: gr.HTML) -> None:
     def template(family: str, split: str, limit: float | None) -> tuple[Any, Any]:
-        with noticing() as notices:
+        with noticing(RUN_BOXES) as notices:
             return str(write_template(catalog, family, split, limit)), gr.skip()
-        notices.reword()
         return None, notices.view()
 
     file = gr.File(visible="hidden")

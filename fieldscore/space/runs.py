@@ -10,7 +10,8 @@ from typing import Any
 from markupsafe import Markup
 
 from fieldscore import api
-from fieldscore.core.base.errors import InputError, warn
+from fieldscore.core.base import errors
+from fieldscore.core.base.errors import InputError, reading, warn
 from fieldscore.core.base.located import Located, located
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.rates import read_rate
@@ -26,12 +27,12 @@ from fieldscore.report.files.verdicts import verdict_writer
 from fieldscore.report.hints import fixed_by_coerce, matching_note
 from fieldscore.report.html.page import render, write_page
 from fieldscore.report.html.result import DEFAULT_MAX_ERROR, DEFAULT_TITLE, result_view, scope
-from fieldscore.space.advice.file_kinds import IF_SWAPPED, is_raw_reply, notice_swap
+from fieldscore.space.advice.file_kinds import is_raw_reply, notice_swap
 from fieldscore.space.advice.slips import json_slip, relocated
-from fieldscore.space.advice.wording import BASELINE, CASES, PREDICTIONS, SAVE_THE_SCHEMA, SCHEMA, on_page
+from fieldscore.space.advice.wording import BASELINE, CASES, OPTIONS, PREDICTIONS, RUN_BOXES, SCHEMA
 from fieldscore.space.catalog import Catalog
-from fieldscore.space.controls import OPTIONS, option_values
-from fieldscore.space.notices import Notices, noticing
+from fieldscore.space.controls import option_values
+from fieldscore.space.notices import Notices, holding_warnings, noticing
 from fieldscore.space.transfers import Given, outbox, paths, source, uploaded
 from fieldscore.space.winner import find_winner
 
@@ -77,27 +78,28 @@ def _cases(run: Run, catalog: Catalog, scratch: Path) -> Any:
     return source(run.cases, CASES, scratch)
 
 
+@reading(errors.PREDICTIONS)
 def _reply(upload: Upload, cases: Any, schema: Any, options: Options) -> Located:
     """One raw reply answers the only case, or else the case that its file is named after."""
     text = Encodings(options.encoding).apply(Source.of(upload), takes_default=False).text()
-    with noticing() as unheard:  # Scoring gives the gold's warnings.
+    with holding_warnings():  # Scoring gives the gold's warnings.
         ids = [case.id for case in api.read_references(cases, schema, options)]
-    if unheard.error:
-        raise InputError(unheard.error)
     if not isinstance(find_object(text), dict) and (slip := json_slip(text, upload.name)):
         warn(slip)
     if len(ids) == 1:
         return Located(upload.name, [(upload.name, text)])
     if (stem := Path(upload.name).stem) not in ids:
         raise InputError(
-            f"{upload.name}: this is one raw reply, but there are {counted(len(ids), 'case')}. "
-            "Upload a reply for each together, every file named by its case's id."
+            f"this is one raw reply, but there are {counted(len(ids), 'case')}. "
+            "Upload a reply for each together, every file named by its case's id.",
+            at=upload.name,
         )
     return Located(upload.name, [(upload.name, {"id": stem, "prediction": text})])
 
 
 def _result(run: Run, box: str, catalog: Catalog, scratch: Path) -> Result:
-    """Of the system in that box."""
+    """The result of the system in that box."""
+    check_max_error(run.max_error)
     if bool(run.cases) == bool(run.family):
         raise InputError(f"{CASES}: Choose a family or upload cases" + (", but not both." if run.family else "."))
     given = run.baseline if box == BASELINE else run.predictions
@@ -105,15 +107,18 @@ def _result(run: Run, box: str, catalog: Catalog, scratch: Path) -> Result:
     schema = uploaded(run.schema, SCHEMA) if run.schema else None
     options, cases = option_values(run.boxes), _cases(run, catalog, scratch)
     if box == PREDICTIONS and run.cases:
-        notice_swap(paths(run.cases)[0], paths(given)[0], (CASES, PREDICTIONS))
+        notice_swap(paths(run.cases)[0], paths(given)[0], PREDICTIONS)
     if isinstance(system, Upload) and is_raw_reply(system):
         system = _reply(system, _cases(run, catalog, scratch), schema, Options(**options))
     result = api.score(system, cases, schema, **options)
     if not result["fields"]:
-        raise InputError(f"{CASES}: there is nothing to score. Give at least one case with a labelled field.")
+        raise InputError("there is nothing to score. Give at least one case with a labelled field.", at=CASES)
+    if box == PREDICTIONS:
+        _hint(result, Options(**options))
     return result
 
 
+@reading(errors.PREDICTIONS)
 def _hint(result: Result, options: Options) -> None:
     if not options.coerce and result["invalid"] and (fixed := fixed_by_coerce(result, options)):
         warn(f"Coerce would make {counted(fixed, 'invalid answer')} right: only the format is wrong.")
@@ -121,21 +126,17 @@ def _hint(result: Result, options: Options) -> None:
         warn(note)
 
 
-def _worded_result(run: Run, box: str, catalog: Catalog, scratch: Path) -> Result:
-    """Its warnings, which its view shows, name their boxes. They are given again for /score, or to go with an error."""
-    with noticing(scratch) as notices:
-        result = _result(run, box, catalog, scratch)
-        if box == PREDICTIONS:
-            _hint(result, Options(**option_values(run.boxes)))
-    warnings = tuple(on_page(warning, system=box, fallback=CASES) for warning in notices.warnings)
-    for warning in warnings:
-        warn(warning)
-    if notices.error:
-        given = {CASES: run.cases, SCHEMA: run.schema, PREDICTIONS: run.predictions, BASELINE: run.baseline}
-        error = relocated(notices.error, {name: paths(files) for name, files in given.items()})
-        # By the baseline's turn, the gold has been read without fault.
-        raise InputError(on_page(error, system=box, fallback=BASELINE if box == BASELINE else CASES))
-    return replace(result, _origin=replace(result._origin, warnings=warnings))
+def _noticed_result(run: Run, box: str, catalog: Catalog) -> tuple[Result | None, Notices]:
+    """The result of the system in that box, with its warnings as the page words them. None after an error."""
+    result, boxes = None, RUN_BOXES | {errors.PREDICTIONS: box}
+    system = run.baseline if box == BASELINE else run.predictions
+    uploads: dict[str | None, Given] = {errors.GOLD: run.cases, errors.SCHEMA: run.schema, errors.PREDICTIONS: system}
+    with TemporaryDirectory() as scratch, noticing(boxes, Path(scratch, CASES), Path(scratch, box)) as notices:
+        try:
+            result = _result(run, box, catalog, Path(scratch))
+        except InputError as error:
+            raise relocated(error, paths(uploads.get(error.about))) from None
+    return result and replace(result, _origin=replace(result._origin, warnings=tuple(notices.warnings))), notices
 
 
 def _only_schema(result: Result) -> dict[str, Any] | None:
@@ -167,23 +168,17 @@ def _name(given: Given) -> str:
 
 
 def score_run(run: Run, catalog: Catalog) -> tuple[Scored | None, Notices]:
-    """None comes with an error among the notices. A view shows its warnings itself."""
-    scored = None
-    with TemporaryDirectory() as folder, noticing(scratch := Path(folder)) as notices:
-        check_max_error(run.max_error)
-        boxes = [PREDICTIONS, BASELINE] if run.baseline else [PREDICTIONS]
-        scored = _scored(run, *(_worded_result(run, box, catalog, scratch) for box in boxes))
-    notices.reword(CASES)
-    if notices.error:
-        _fit_to_error(notices)
-    return scored, notices
-
-
-def _fit_to_error(notices: Notices) -> None:
-    """Swapped files explain whatever error they led to, so they come first. And there is no schema to download."""
-    swaps = [each for each in notices.warnings if IF_SWAPPED in each]
-    notices.error = "\n\n".join([*swaps, str(notices.error)])
-    notices.warnings = [each.removesuffix(f" {SAVE_THE_SCHEMA}.") for each in notices.warnings if each not in swaps]
+    """What was scored, or None and an error among the notices. A view shows its warnings itself."""
+    results, warnings, scored = [], [], None
+    for box in (PREDICTIONS, BASELINE) if run.baseline else (PREDICTIONS,):
+        result, notices = _noticed_result(run, box, catalog)
+        if result is None:
+            return None, notices
+        results.append(result)
+        warnings += notices.warnings
+    with noticing(RUN_BOXES) as notices, reading("baseline"):  # Only the comparison can still be refused.
+        scored = _scored(run, *results)
+    return scored, Notices(list(dict.fromkeys(warnings + notices.warnings)), notices.error)
 
 
 def _blank(part: Field) -> Any:

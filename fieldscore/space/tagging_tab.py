@@ -8,6 +8,7 @@ import gradio as gr
 from markupsafe import Markup
 
 from fieldscore.api import score_conll
+from fieldscore.core.base.errors import GOLD, PREDICTIONS
 from fieldscore.report.html.page import render, write_page
 from fieldscore.report.html.tagging import scope, tagging_view
 from fieldscore.space import samples
@@ -29,6 +30,10 @@ from fieldscore.space.widgets import (
 )
 
 _BATCH_SIZE = 64
+_BOXES = {GOLD: GOLD_TAGS, PREDICTIONS: PREDICTED_TAGS} | {
+    name: name.replace("_", " ").capitalize() for name in ("scheme", "batch_size", "gold_column", "predicted_column")
+}
+_BOXES["encoding"] = "Text encoding"
 
 
 def _column(box: str | None) -> Any:
@@ -48,10 +53,10 @@ def score(
 ) -> list[Any]:
     shown = Markup()
     downloads: list[Path | None] = [None, None]
-    with noticing() as notices:
+    with noticing(_BOXES) as notices:
         files = uploaded(gold, GOLD_TAGS), uploaded(predicted, PREDICTED_TAGS)
         gold_path, predicted_path = (Path(file.path) for file in files)
-        notice_swap(gold_path, predicted_path, (GOLD_TAGS, PREDICTED_TAGS))
+        notice_swap(gold_path, predicted_path, PREDICTED_TAGS)
         result = score_conll(
             *files,
             scheme=scheme or None,
@@ -66,7 +71,6 @@ def score(
         summary = result.summary(intervals=True) | {"confusion": result.confusion()} | batches
         shown = render("space_result.html", scope=about, body=body)
         downloads = [report, json_download("summary.json", summary)]
-    notices.reword()
     return [notices.view() + shown, *offering(downloads)]
 
 

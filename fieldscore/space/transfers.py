@@ -24,14 +24,14 @@ def paths(given: Given) -> list[Path]:
 def uploaded(given: Given, role: str) -> Upload:
     """Gradio also lets through the folder that holds everybody's uploads, which must never be read."""
     if not (found := paths(given)):
-        raise InputError(f"{role}: there is no file. Upload one.")
+        raise InputError("there is no file. Upload one.", at=role)
     if len(found) > 1:
-        raise InputError(f"{role}: this box takes one file, but has {len(found)}. Upload the right one alone.")
+        raise InputError(f"this box takes one file, but has {len(found)}. Upload the right one alone.", at=role)
     path = found[0]
     if not (path.is_file() and path.resolve().is_relative_to(Path(get_upload_folder()).resolve())):
-        raise InputError(f"{role}: this is not an uploaded file, or it has expired. Upload it again.")
+        raise InputError("this is not an uploaded file, or it has expired. Upload it again.", at=role)
     check_kind(path, role)
-    return Upload(path, f"{role}/{path.name}")
+    return Upload(path, path.name)
 
 
 def source(given: Given, role: str, scratch: Path) -> Upload | Path:
@@ -41,12 +41,13 @@ def source(given: Given, role: str, scratch: Path) -> Upload | Path:
         return uploads[0]
     files = [Path(upload.path) for upload in uploads]
     if sum(file.stat().st_size for file in files) > MAX_UPLOAD_BYTES:
-        raise InputError(f"{role}: together these files are {TOO_LARGE}")
+        raise InputError(f"together these files are {TOO_LARGE}", at=role)
     suffixes = {file.suffix.lower() for file in files}
     if suffixes not in ({".json"}, {".txt"}, {".md"}) or len({file.name for file in files}) < len(files):
         raise InputError(
-            f"{role}: several files are read as a folder, with a .json file (or a reply in .txt) for each case. "
-            "Upload only those, each with its own name, or one file that holds every case."
+            "several files are read as a folder, with a .json file (or a reply in .txt) for each case. "
+            "Upload only those, each with its own name, or one file that holds every case.",
+            at=role,
         )
     folder = scratch / role
     folder.mkdir(exist_ok=True)

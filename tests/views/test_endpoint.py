@@ -161,7 +161,7 @@ def test_a_visitor_hears_only_their_own_warnings():
     heard, both_listening = {}, threading.Barrier(2)
 
     def visit(name):
-        with notices.noticing() as heard[name]:
+        with notices.noticing({}) as heard[name]:
             both_listening.wait()
             warn(name)
             both_listening.wait()

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from fieldscore.space.advice.slips import json_slip
-from fieldscore.space.advice.wording import on_page
 from tests.views.test_space import choose, download, headline, press, tab, type_in, upload
 
 __all__ = ["tab"]
@@ -109,10 +108,4 @@ def test_a_baseline_can_win_and_its_warnings_are_its_own(tab, jsonl):
     ],
 )
 def test_a_slip_is_on_its_own_line(text, told):
-    assert json_slip(text, "Gold").startswith(f"Gold:{told}")
-
-
-def test_advice_names_boxes_in_place_of_flags():
-    told = on_page("Cases or gold/g.csv:2: unread. To leave such values unscored, add --bad-gold skip.")
-    assert told.startswith("Cases or gold: g.csv:2: ")
-    assert told.endswith("set “Gold that cannot be read” to “is not scored”.")
+    assert str(json_slip(text, "Gold")).startswith(f"Gold:{told}")

@@ -51,7 +51,7 @@ def compare(
     check_outputs([(table, COMPARISON), (fields, CHANGES), (report, REPORT)], [*inputs.files, *predictions])
     names = _names(predictions, name)
     if fields and fields.suffix.lower() != ".jsonl":
-        raise InputError(f"{fields}: changed fields are written as JSON Lines. End the name in .jsonl.")
+        raise InputError("changed fields are written as JSON Lines. End the name in .jsonl.", at=fields)
     if no_passages and not report:
         raise InputError("--no-passages shapes the report. Add --report.")
     if report and (len(predictions), measure, level, seed) != (2, HEADLINE, 0.95, 0):

@@ -31,7 +31,7 @@ def export(
 
     for path in (folder, folder / "dataset", folder / "space"):
         if path.exists() and not path.is_dir():
-            raise InputError(f"{path}: this is a file, where the export needs a folder. Choose another DIR.")
+            raise InputError("this is a file, where the export needs a folder. Choose another DIR.", at=path)
     space = build_space(repo_id, static=static)
     dataset = build_dataset(repo_id, data_dir)
     write_folders(folder, [dataset, space], overwrite=overwrite)

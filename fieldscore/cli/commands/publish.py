@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fieldscore.cli.commands.export import DataDirOption, RepoIdOption
-from fieldscore.core.base.errors import InputError, require, warn
+from fieldscore.core.base.errors import Code, InputError, require, warn
 from fieldscore.core.base.wording import counted, listed
 from fieldscore.hub import REPO_ID
 from fieldscore.report.plain import plain
@@ -77,9 +77,9 @@ def publish(
     for plan in plans:
         try:
             address = remote.carry_out(api, plan)
-        except remote.NotInPlanError:
+        except InputError as error:
             is_new_app = plan.parent is None and plan.repository.record.get("sdk") == "gradio"
-            if not (is_new_app and _confirmed(_OFFER)):
+            if not (error.code is Code.PAYMENT_REQUIRED and is_new_app and _confirmed(_OFFER)):
                 raise
             address = remote.carry_out(
                 api, remote.plan(api, repo_id, build_space(repo_id, static=True), private=private)

@@ -56,7 +56,7 @@ def _read_template(path: str) -> str:
     try:
         return Path(path).read_text(encoding="utf-8-sig").rstrip()  # An editor's last line break is not another prompt.
     except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+        raise InputError("this is not UTF-8 text. Save it as UTF-8.", at=path) from None
 
 
 def _read_extra_body(text: str) -> Any:

@@ -27,7 +27,7 @@ def schema(
     cases = inputs.read(to_show_schema=True)
     if len({case.schema.digest for case in cases}) != 1:
         problem = "these cases do not share one schema" if cases else "there are no cases"
-        raise InputError(f"{inputs.cases}: {problem}. Give gold for one kind of document.")
+        raise InputError(f"{problem}. Give gold for one kind of document.", at=inputs.cases)
     document = cases[0].schema.to_json_schema() if json_schema else _shortened(cases[0].schema.to_dict())
     if cases[0].rules is BENCHMARK:
         tell("These cases carry their own fields. To score them alike with this schema, add --rules benchmark.")

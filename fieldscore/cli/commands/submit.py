@@ -34,7 +34,7 @@ def submit(
     """Score a run and write its result for a leaderboard. Nothing is sent anywhere."""
     facts = Facts(model, by, date, settings, link, floor)
     if out.suffix.lower() != ".json" or out.name.startswith("."):
-        raise InputError(f"{out}: a board reads visible files that end in .json. Name the result so.")
+        raise InputError("a board reads visible files that end in .json. Name the result so.", at=out)
     cases, entry = _title(inputs), out.parent / ".eval_results" / f"{out.stem}.yaml"
     check_outputs([(out, RESULT), (entry if cases in TASKS else None, HUB_ENTRY)], [*inputs.files, predictions])
     run = Submission.of(inputs.score(predictions), facts, cases)

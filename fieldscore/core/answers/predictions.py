@@ -60,7 +60,7 @@ def as_record(given: Any, place: str, declared: Collection[str]) -> dict[Any, An
         ):
             return PredictionRecord(prediction=given)
         if not isinstance(given, dict):
-            raise InputError(f"{place}: a prediction must be an object or a model's reply, but is {show(given)}.")
+            raise InputError(f"a prediction must be an object or a model's reply, but is {show(given)}.", at=place)
     return given if RESPONSE_KEYS.isdisjoint(given) else _from_server(given, declared)
 
 
@@ -188,4 +188,4 @@ def id_of(record: dict[Any, Any], place: str) -> str | None:
     try:
         return given if given is None or type(given) is str else as_id(given)
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(error, at=place) from None

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from .errors import InputError
+from .errors import Advice, InputError
 from .wording import show
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,7 +33,8 @@ class Option:
     def check(self, value: Any) -> None:
         if self.choices and not any(value is each or (type(value) is str and value == each) for each in self.choices):
             *others, last = (show(choice) for choice in self.choices if choice is not None)
-            raise InputError(f"{self.name} ({self.flag}) must be {', '.join(others)} or {last}, but is {show(value)}.")
+            problem = f" must be {', '.join(others)} or {last}, but is {show(value)}."
+            raise InputError(self.name, Advice(f" ({{{self.name}}})"), problem, about=self.name)
 
 
 def option(default: Any, help: str, group: str, **about: Any) -> Any:

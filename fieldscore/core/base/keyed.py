@@ -53,7 +53,7 @@ def document_records(document: JsonFile, declared: Container[str]) -> Located:
             return Located(name, [(name, value)])
         value = arrays[0]
     if not isinstance(value, list):
-        raise InputError(f"{name}: this holds {show(value)}. Give an array of objects, or an object keyed by id.")
+        raise InputError(f"this holds {show(value)}. Give an array of objects, or an object keyed by id.", at=name)
     return Located(name, ((f"{name}[{at}]", record) for at, record in enumerate(value)))
 
 

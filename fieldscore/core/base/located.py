@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from .errors import InputError
+from .errors import InputError, reading
 from .json_text import TOO_MANY_PARTS, RepeatedKeyError, has_too_many_parts, with_unique_keys
 from .values import to_json_type
 from .wording import show
@@ -77,7 +77,12 @@ def as_id(value: Any) -> str | None:
     raise InputError(f"the id {show(value)} is neither a string nor a whole number. Use one of those.")
 
 
-def read_ahead(items: Iterable[Item]) -> Iterator[Item]:
+def read_ahead(items: Iterable[Item], about: str) -> Iterator[Item]:
     """The same items, made a few at a time. A stage that runs many times in a row stays in the processor's cache."""
     source = iter(items)
-    return chain.from_iterable(iter(lambda: list(islice(source, _AHEAD)), []))
+
+    def some() -> list[Item]:
+        with reading(about):
+            return list(islice(source, _AHEAD))
+
+    return chain.from_iterable(iter(some, []))

@@ -44,7 +44,7 @@ class Options:
     )
     null_words: Iterable[str] = option(
         (),
-        "More words that mean null, in gold cells and wherever --coerce reads.",
+        "More words that mean null, in gold cells and in answers that are coerced.",
         FILES,
         takes=list,
         label="Words that mean null",
@@ -145,15 +145,19 @@ class Options:
             if (value := getattr(self, each.name)) is not each.default:
                 each.check(value)
                 if each.takes is str and value is not None and not (isinstance(value, str) and value):
-                    raise InputError(f"{each.name} must be some text, but is {show(value)}.")
+                    raise InputError(f"{each.name} must be some text, but is {show(value)}.", about=each.name)
                 if each.takes is bool and value not in (True, False, None):
-                    raise InputError(f"{each.name} must be True or False, but is {show(value)}.")
+                    raise InputError(f"{each.name} must be True or False, but is {show(value)}.", about=each.name)
         if self.limit is not None and (type(self.limit) is not int or self.limit < 1):
-            raise InputError(f"The limit must be a whole number of 1 or more, but is {show(self.limit)}.")
+            raise InputError(
+                f"The limit must be a whole number of 1 or more, but is {show(self.limit)}.", about="limit"
+            )
         words = self.null_words or ()
         words = tuple(words) if isinstance(words, Iterable) and not isinstance(words, str) else (words,)
         if not all(isinstance(word, str) for word in words):
-            raise InputError(f"null_words must be a list of strings, but is {show(self.null_words)}.")
+            raise InputError(
+                f"null_words must be a list of strings, but is {show(self.null_words)}.", about="null_words"
+            )
         object.__setattr__(self, "null_words", words)
 
     @cached_property

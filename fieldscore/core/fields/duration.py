@@ -67,9 +67,9 @@ class DurationField(Quantity):
         self.unit = f"{str(given).lower().removesuffix('s')}s"
         if self.unit not in SECONDS_PER_UNIT:
             raise self.error(f"has the unknown unit {show(given)}. {suggest(given, SECONDS_PER_UNIT)}")
-        self.expected = f"a number of {self.unit}, without quotes"
-        if self.takes_text:
-            self.expected = f"an ISO 8601 duration such as PT1H30M, or a number of {self.unit}"
+        number = f"a number of {self.unit}"
+        self.expected_as_text = f"an ISO 8601 duration such as PT1H30M, or {number}" if self.takes_text else number
+        self.expected = self.expected_as_text if self.takes_text else f"{number}, without quotes"
 
     @classmethod
     def implied_options(cls, node: Mapping[str, Any]) -> dict[str, Any]:

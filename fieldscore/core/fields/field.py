@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from enum import Enum, auto
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from ..base.errors import InputError
+from ..base.errors import InputError, Part
 from ..base.options import Options
 from ..base.values import cell_text, fold
 from ..base.wording import show, suggest
@@ -298,11 +299,16 @@ class Scalar(Field):
         """For an answer, which has no column to settle how it is written."""
         return getattr(options, self.convention) if self.convention else None
 
+    @cached_property
+    def expected_as_text(self) -> str:
+        """`expected` for a value that may be given as text, as in a sheet's cell."""
+        return self.expected
+
     def from_cell(self, cell: Any) -> Any:
         """The value of a spreadsheet's cell that is no text, or None to read it as the text that it shows."""
         return self.read(cell)
 
-    def remark(self, text: str, *, is_gold: bool) -> str | None:
+    def remark(self, text: str, *, is_gold: bool) -> Part | None:
         """A warning about a cell that was read in the only sensible way, but perhaps not as it was meant."""
         return None
 
@@ -310,7 +316,7 @@ class Scalar(Field):
         """A better explanation of a cell than that it is not as `expected`."""
         return None
 
-    def doubt_about(self, column: Mapping[str, Readings], options: Options) -> str | None:
+    def doubt_about(self, column: Mapping[str, Readings], options: Options) -> Part | None:
         """Why a column's texts, though each can be read, may all have been misread."""
         return None
 

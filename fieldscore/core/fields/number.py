@@ -66,7 +66,8 @@ class NumberField(Quantity):
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         super().__init__(path, description, options)
-        self.expected = 'a number such as 12.5 or "12.50"' if self.takes_text else "a finite number, without quotes"
+        self.expected_as_text = 'a number such as 12.5 or "12.50"' if self.takes_text else "a finite number"
+        self.expected = self.expected_as_text if self.takes_text else f"{self.expected_as_text}, without quotes"
 
     def read(self, value: Any) -> Number | None:
         is_quoted = self.takes_text and isinstance(value, str) and _PLAIN.fullmatch(value)

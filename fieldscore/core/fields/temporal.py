@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, ClassVar
 
+from ..base.errors import Advice
 from ..base.options import DATE_ORDERS, Options
 from ..base.values import cell_text
 from ..base.wording import show
@@ -121,17 +122,15 @@ class _Dated(_Temporal):
         is_serial = _SERIAL.fullmatch(text)
         return f"has {text}, which is how Excel counts days. Format the column as dates." if is_serial else None
 
-    def doubt_about(self, column: Mapping[str, Readings], options: Options) -> str | None:
+    def doubt_about(self, column: Mapping[str, Readings], options: Options) -> Advice | None:
         """24-03-05 and 24-11-30 are more likely two days of one year than one day of two years."""
         short = {text: found for text, found in column.items() if found and _SHORT_DATE.match(text)}
         year_first = [self._parse(text, "ymd").get("ymd") for text in short]
         years_if_last = {moment[:4] for found in short.values() for moment in found.values()}
         if options.date_order or not all(year_first) or len({str(day)[:4] for day in year_first}) >= len(years_if_last):
             return None
-        return (
-            f"has dates such as {show(next(iter(short)))}, whose year may come first. "
-            "Add --date-order ymd if it does, or else dmy or mdy."
-        )
+        doubt = "has dates such as {}, whose year may come first. {Add date_order:ymd} if it does, or else dmy or mdy."
+        return Advice(doubt, show(next(iter(short))))
 
 
 class DateField(_Dated):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any, ClassVar
 
+from ..base.errors import Advice
 from ..base.options import BLANKS, Options
 from ..base.values import cell_text, fold, to_json_type
 from ..base.wording import listed, show
@@ -73,9 +74,11 @@ class TextField(Scalar):
     def text_of(self, value: Any) -> Any:
         return value if isinstance(value, float) and not math.isfinite(value) else cell_text(value)
 
-    def remark(self, text: str, *, is_gold: bool) -> str | None:
+    def remark(self, text: str, *, is_gold: bool) -> Advice | None:
         if self.is_free_text and is_gold and (fold(text) in BLANKS or text in ("-", "?")):
-            return f"has {show(text)}, which was read as text. If it is not, give it to --null-word or --not-labelled."
+            return Advice(
+                "has {}, which was read as text. If it is not, give it to {null_words} or {not_labelled}.", show(text)
+            )
         return None
 
     def doubt_about(self, column: Mapping[str, Readings], options: Options) -> str | None:

@@ -45,7 +45,7 @@ class UnionField(Scalar):
         self.options = {"types": [kind.type for kind in kinds]} | checked(given, path) | self.options
         self.amounts = next((each for each in self.members if each.options.get("format") == DECIMAL), None)
         self.has_place = any(member.has_place for member in self.members)
-        self.expected = " or ".join(member.expected.removesuffix(", without quotes") for member in self.members)
+        self.expected = " or ".join(member.expected_as_text for member in self.members)
 
     def known_options(self) -> tuple[str, ...]:
         members = getattr(self, "members", ())

@@ -33,7 +33,10 @@ _COMMA_AFTER_A_DIGIT = re.compile(rf"({_QUOTED.pattern})|(?<=[0-9]),(?! )")
 
 
 class UnreadableError(Exception):
-    """Why one case's file cannot be used. The other cases go on."""
+    """Why one case's file cannot be used. The other cases go on. The arguments are the problem, and any remedy."""
+
+    def __str__(self) -> str:
+        return ". ".join(self.args)
 
 
 class Paged(ABC):

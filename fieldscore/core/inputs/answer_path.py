@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..answers.predictions import Prediction, PredictionRecord
-from ..base.errors import InputError, warn
+from ..base.errors import Advice, InputError, warn
 from ..base.json_text import parse_json
 from ..base.keyed import ROWS, Keyed
 from ..base.located import Located
@@ -43,10 +43,8 @@ def taken_at(path: str, records: Located) -> Located:
                 is_found = True
             yield place, Keyed(given.id, wrapper) if isinstance(given, Keyed) else wrapper
         if keys and not is_found:
-            raise InputError(
-                f"{records.name}: no prediction has anything at {show(path)}. "
-                f"The first has {listed(keys)}. Correct --at."
-            )
+            problem = f"no prediction has anything at {show(path)}. The first has {listed(keys)}. "
+            raise InputError(problem, Advice("Correct {at}."), at=records.name)
 
     return replace(records, rows=rows(), are_parsed=False)
 
@@ -103,7 +101,8 @@ class PathFinder:
                 return
             names |= case.schema.root.names
         if path := next(filter(None, (_path_to(names, record) for record in self._head)), None):
-            warn(f"No prediction has the schema's fields at its top. To read them from {show(path)}, add --at {path}.")
+            remedy = Advice(' To read them from "{}", {add at:{}}.', path)
+            warn("No prediction has the schema's fields at its top.", remedy)
 
 
 def _path_to(names: Collection[str], record: Any) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any
 from ..answers.predictions import Prediction
 from ..answers.reader import AnswerReader
 from ..answers.table import Items
-from ..base.errors import InputError
+from ..base.errors import GOLD, Advice, InputError
 from ..base.failures import Failure
 from ..base.options import Options
 from ..base.wording import show
@@ -25,8 +25,9 @@ from ..replies.services.found import ServiceFields
 Convention = tuple[str, str]  # An option and its value, such as ("decimal", ",").
 
 
-def flag_for(option: str, value: str) -> str:
-    return f"--{option.replace('_', '-')} {value if value.isalpha() else show(value)}"
+def slot_for(option: str, value: str) -> str:
+    """A convention as the template of an `Advice` names it."""
+    return f"{{{option}:{value if value.isalpha() else show(value)}}}"
 
 
 class GoldConventions:
@@ -36,7 +37,7 @@ class GoldConventions:
         self._options = options
         self._shown: dict[Convention, str] = {}  # Those that answers are not read by, each with a text of the gold.
         self._columns: dict[str, tuple[Convention, str, set[Any]]] = {}  # By path, with a text and all values.
-        self._doubts: dict[Convention, str] = {}  # Where `read_as` would match other texts under a convention.
+        self._doubts: dict[Convention, InputError] = {}  # Where `read_as` would match other texts under one.
 
     def see_column(self, field: Field, texts: Mapping[str, Readings]) -> None:
         """Note the texts of one column of a sheet of gold."""
@@ -54,9 +55,9 @@ class GoldConventions:
         if field.path in self._columns:
             convention, example, golds = self._columns[field.path]
             if (other := readings.get(convention[1], value)) != value and other in golds:
-                problem = f"{place}: field {show(field.path)} has {show(text)}, which its column makes {value}"
-                remedy = "If the two files really differ, type this one's cells as numbers and dates in a workbook."
-                raise InputError(f"{_question(problem, example, convention)} {remedy}")
+                problem = f"field {show(field.path)} has {show(text)}, which its column makes {value}"
+                remedy = " If the two files really differ, type this one's cells as numbers and dates in a workbook."
+                raise InputError(problem, _question(example, convention), remedy, at=place)
 
     def watching(self, run: Iterable[tuple[Case, Prediction]]) -> Iterator[tuple[Case, Prediction]]:
         """The run as it is, unless an answer would be read or matched otherwise under the gold's conventions."""
@@ -91,19 +92,19 @@ class GoldConventions:
             *(_values(case.schema.root, each) for each in (usual, other)), strict=True
         ):
             if repr(ours) != repr(theirs):
-                problem = f"{case.place}: the answer to field {show(field.path)} is {show(ours)} or {show(theirs)}"
-                raise InputError(_question(problem, self._shown[convention], convention))
+                problem = f"the answer to field {show(field.path)} is {show(ours)} or {show(theirs)}"
+                raise InputError(problem, _question(self._shown[convention], convention), at=case.place, about=GOLD)
 
     def _check_read_as(self, case: Case, answers: Any) -> None:
         """A doubt and the gold that shows its convention may come in any order, and in any cases."""
         golds, answered = (_texts(case.schema.root, side) for side in (case.gold, answers))
         for field, texts in golds.items():
             for kind in filter(self._open_option, (SCALARS[name]("") for name in _kinds(field))):
-                self._see_texts(kind, (texts, answered.get(field, [])), f"{case.place}: field {show(field.path)}")
+                self._see_texts(kind, (texts, answered.get(field, [])), field.path, case.place)
         for convention in filter(self._shown.__contains__, self._doubts):
-            raise InputError(_question(self._doubts[convention], self._shown[convention], convention))
+            raise InputError(self._doubts[convention], _question(self._shown[convention], convention))
 
-    def _see_texts(self, kind: Scalar, sides: tuple[list[str], list[str]], place: str) -> None:
+    def _see_texts(self, kind: Scalar, sides: tuple[list[str], list[str]], path: str, place: str) -> None:
         readings = {text: kind.parse(text, self._options) for side in sides for text in side}
         for text in sides[0]:
             self._see(kind, text, readings[text])
@@ -111,15 +112,13 @@ class GoldConventions:
             usual = _shared(sides, readings, kind.assumed_convention(self._options))
             for way in readings[text]:
                 if _shared(sides, readings, way) != usual:
-                    self._doubts.setdefault((str(kind.convention), way), f"{place} has {show(text)}, with two readings")
+                    doubt = InputError(f"field {show(path)} has {show(text)}, with two readings", at=place, about=GOLD)
+                    self._doubts.setdefault((str(kind.convention), way), doubt)
 
 
-def _question(problem: str, example: str, convention: Convention) -> str:
-    option, way = convention
-    return (
-        f"{problem}, and the gold writes {show(example)}. Say how gold and answers are written, "
-        f"as with {flag_for(option, way)}."
-    )
+def _question(example: str, convention: Convention) -> Advice:
+    remedy = f"Say how gold and answers are written, as with {slot_for(*convention)}."
+    return Advice(", and the gold writes {}. " + remedy, show(example))
 
 
 def _shared(sides: tuple[list[str], list[str]], readings: Mapping[str, Readings], way: str | None) -> int:

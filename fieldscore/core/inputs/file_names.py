@@ -56,8 +56,9 @@ def _by_suffixes(ids: Collection[str], names: Collection[str], place: str) -> Pa
         for case_id, name in way.names.items():
             if name not in taken and case_id in best.names and 2 * len(way.names) > len(best.names):
                 raise InputError(
-                    f"{place}: both {show(best.names[case_id])} and {show(name)} are named for case {show(case_id)}. "
-                    "Give each set of files its own folder."
+                    f"both {show(best.names[case_id])} and {show(name)} are named for case {show(case_id)}. "
+                    "Give each set of files its own folder.",
+                    at=place,
                 )
     return best
 

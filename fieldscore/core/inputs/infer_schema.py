@@ -9,7 +9,7 @@ from functools import cache
 from itertools import combinations
 from typing import Any
 
-from ..base.errors import InputError, errors_at
+from ..base.errors import Advice, Code, InputError, errors_at
 from ..base.json_text import parse_structure
 from ..base.keyed import ROWS
 from ..base.limits import MAX_SCHEMA_DEPTH
@@ -169,10 +169,8 @@ class _Inferrer:
         if kinds == {"date", "datetime"}:
             return "datetime"
         if len(kinds) > 1 and not all(isinstance(value, str) for value in values):
-            mixed = " and ".join(sorted(kinds))
-            raise InputError(
-                f"field {show(path)} mixes {mixed}, so it has no one type. Make them alike, or give --schema."
-            )
+            problem = f"field {show(path)} mixes {' and '.join(sorted(kinds))}, so it has no one type."
+            raise InputError(f"{problem} Make them alike, or ", Advice("give {schema}.", code=Code.GIVE_SCHEMA))
         return kinds.pop() if len(kinds) == 1 else "text"
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..answers.predictions import Prediction, PredictionRecord, as_record, id_of, read_prediction
-from ..base.errors import SWAPPED, InputError, warn
+from ..base.errors import SWAPPED, Advice, Code, InputError, warn
 from ..base.failures import NO_PREDICTION
 from ..base.located import Located
 from ..base.values import spelling
@@ -42,10 +42,8 @@ def with_ids_from_answers(records: Located, column: str, declared: Collection[st
             return record
         own = next((each for key, each in read.answers.items() if spelling(str(key)) == spelling(column)), None)
         if (own := own.get("value") if isinstance(own, dict) else own) is None:
-            raise InputError(
-                f"{place}: this prediction has no {show(column)} for --id-column. Give it one, or an id. "
-                "To join by position, leave the option out."
-            )
+            problem = Advice("this prediction has no {} for {id_column}. ", show(column))
+            raise InputError(problem, "Give it one, or an id. To join by position, leave the option out.", at=place)
         return PredictionRecord(read.details or {}, id=own, prediction=read.answers)
 
     return Located(records.name, ((place, identified(place, given)) for place, given in records))
@@ -58,7 +56,7 @@ def join(cases: Iterable[Case], predictions: Located, how: Joining) -> Iterator[
     declared = how.declared or ({} if first_case is None else first_case.schema.answer_keys)
     first, records = _peek((place, as_record(given, place, declared)) for place, given in predictions)
     if first_case is None and first is not None:
-        raise InputError(f"{predictions.name}: there are no cases for these predictions. Check that the gold has some.")
+        raise InputError("there are no cases for these predictions. Check that the gold has some.", at=predictions.name)
     by_id = first_case is not None and first_case.has_id
     if first_case is not None and first is not None:
         _check_not_a_case(first[0], first[1], declared)
@@ -84,7 +82,7 @@ def _check_not_a_case(place: str, record: dict[Any, Any], declared: Collection[s
     if "gold" not in record or not ("fields" in record or "id" in record):
         return
     if not any(key in declared or key in ("prediction", "error", *NAMES_FOR_A_REPLY) for key in record):
-        raise InputError(f'{place}: this has "gold" and no "prediction", so it is a case. {SWAPPED}')
+        raise InputError(f'this has "gold" and no "prediction", so it is a case. {SWAPPED}', at=place)
 
 
 def _key(case_id: str) -> str:
@@ -107,15 +105,17 @@ def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) 
             case_count = joined + (case is not None) + sum(1 for _ in cases)
             prediction_count = joined + (located is not None) + sum(1 for _ in records)
             raise InputError(
-                f"{name}: {counted(prediction_count, 'prediction')} for {counted(case_count, 'case')}. "
-                "Without ids on both sides they are joined by position, so give one for each case, or add ids."
+                f"{counted(prediction_count, 'prediction')} for {counted(case_count, 'case')}. "
+                "Without ids on both sides they are joined by position, so give one for each case, or add ids.",
+                at=name,
             )
         place, record = located
         prediction = read_prediction(record, case.schema.answer_keys, place)
         if case.has_id and prediction.id not in (None, case.id):
             raise InputError(
-                f"{place}: this prediction has the id {show(prediction.id)} but stands beside case {show(case.id)}. "
-                "Give every case and prediction an id, to join them in any order."
+                f"this prediction has the id {show(prediction.id)} but stands beside case {show(case.id)}. "
+                "Give every case and prediction an id, to join them in any order.",
+                at=place,
             )
         if has_an_order:
             order.see(case, record, prediction.answers)
@@ -149,11 +149,11 @@ class _ById:
         for place, record in self._records:
             if (found := id_of(record, place)) is None:
                 raise InputError(
-                    f"{place}: this prediction has no id, though the first has. Give every prediction one."
+                    "this prediction has no id, though the first has. Give every prediction one.", at=place
                 )
             if (found := _key(found)) in self.places:
                 raise InputError(
-                    f"{place}: the id {show(found)} is also at {self.places[found]}. Keep one prediction a case."
+                    f"the id {show(found)} is also at {self.places[found]}. Keep one prediction a case.", at=place
                 )
             self.places[found] = place
             if found == key:
@@ -191,27 +191,31 @@ def _join_by_id(
     if how.run_is_folder and joined:
         others = [key for key in unknown if _is_other_file(key, predictions.waiting[key], suffix, declared)]
         if others:
-            warn(f"{name}: passed over {counted(len(others), 'file')} that no case is named for: {listed(others)}.")
+            warn(f"passed over {counted(len(others), 'file')} that no case is named for: {listed(others)}.", at=name)
         for key in others:
             del unknown[key]
     if unknown:
         lacking = f" No prediction has the id {listed(case.id for case in missing)}." if missing else ""
         raise InputError(
-            f"{next(iter(unknown.values()))}: no case has the id {listed(unknown)}.{lacking} "
-            "Correct the ids, or check that these predictions are for these cases."
+            f"no case has the id {listed(unknown)}.{lacking} "
+            "Correct the ids, or check that these predictions are for these cases.",
+            at=next(iter(unknown.values())),
         )
     if not missing or how.missing == "fail":
         return
     lacking = f"{counted(len(missing), 'case')}: {listed(case.id for case in missing)}"
     if how.missing == "error":
         raise InputError(
-            f"{name}: no prediction for {lacking} "
-            f"(from {missing[0].place}). Add them, give the --limit that the model was run with, "
-            'score them as failed with --missing fail (missing="fail"), or leave them out with --missing skip.'
+            f"no prediction for {lacking} (from {missing[0].place}). ",
+            Advice("Add them, give the {limit} that the model was run with, score them as failed with {missing:fail}"),
+            Advice(' (missing="fail")', code=Code.IN_PYTHON),
+            Advice(", or leave them out with {missing:skip}."),
+            at=name,
         )
     if not joined:
-        raise InputError(f"{name}: no case has a prediction, so --missing skip leaves nothing. Check the path.")
-    warn(f"{name}: scored {joined:,} of {joined + len(missing):,} cases. There is no prediction for {lacking}.")
+        problem = Advice("no case has a prediction, so {missing:skip} leaves nothing. ")
+        raise InputError(problem, Advice("Check the path.", code=Code.CHECK_PATH), at=name)
+    warn(f"scored {joined:,} of {joined + len(missing):,} cases. There is no prediction for {lacking}.", at=name)
 
 
 def _is_other_file(key: str, record: dict[Any, Any], suffix: str, declared: Collection[str]) -> bool:

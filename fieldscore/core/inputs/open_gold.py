@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..base.errors import InputError, errors_at, warn
+from ..base.errors import GOLD, SCHEMA, Advice, Code, InputError, errors_at, reading, warn
 from ..base.keyed import Keyed, KeyedRecords, keyed_reference
 from ..base.located import Answered, Located, as_id, as_object
 from ..base.options import Options
@@ -40,37 +40,39 @@ class OpenedReferences:
         if self.is_inferred and self.own_schemas:
             warn(
                 f"No schema was given, and the gold holds {counted(len(self.own_schemas), 'kind')} of document, so "
-                "one was inferred for each kind. To choose the fields yourself, give one schema, or a folder with one "
-                f"for each case (--schema). {self._left_out}".rstrip()
+                "one was inferred for each kind. To choose the fields yourself, ",
+                Advice("give one schema, or a folder with one for each case ({schema}).", code=Code.GIVE_SCHEMA),
+                self._left_out,
+                about=SCHEMA,
             )
         if self.is_inferred and self.schema is not None:
-            leaves = self.schema.root.leaves
+            leaves, name = self.schema.root.leaves, self.records.name
             shown = ", ".join(f"{show(leaf.path)} {leaf.type}" for leaf in leaves[:_SHOWN_FIELDS])
             more = f" and {len(leaves) - _SHOWN_FIELDS:,} more" if len(leaves) > _SHOWN_FIELDS else ""
-            name = self.records.name
-            save = "fieldscore.infer_schema(references)"
-            if name != "references":
-                save = f"`typed-extraction schema {name} --out schema.yaml`"
-            warn(
-                f"No schema was given, so one was inferred from the gold: {shown}{more}. "
-                f"Save it with {save}, check it, and give it as the schema (--schema). {self._left_out}".rstrip()
+            how = "`typed-extraction schema {} {out:schema.yaml}`"
+            how = "fieldscore.infer_schema({})" if name == "references" else how
+            save = Advice(
+                f" Save it with {how}, check it, and give it as the schema ({{schema}}).", name, Code.SAVE_SCHEMA
             )
+            inferred = f"No schema was given, so one was inferred from the gold: {shown}{more}."
+            warn(inferred, save, self._left_out, about=SCHEMA)
 
     def warn_of_keys_left_out(self) -> None:
         if self.set_aside:
-            warn(f"The schema was inferred. {self._left_out}")
+            warn(f"The schema was inferred.{self._left_out}", about=SCHEMA)
 
     @property
     def _left_out(self) -> str:
         if not self.set_aside:
             return ""
-        return f"It leaves out {listed(self.set_aside)}, as being about the case. To score such a key, add it."
+        return f" It leaves out {listed(self.set_aside)}, as being about the case. To score such a key, add it."
 
 
 def _is_model(value: Any) -> bool:
     return hasattr(value, "model_json_schema") and not isinstance(value, type)
 
 
+@reading(GOLD)
 def open_gold(
     references: Any, schema: Schema | SchemasById | None, options: Options, answered: Answered = lambda keys: ()
 ) -> OpenedReferences:
@@ -101,7 +103,7 @@ def documents_in(book: Workbook, schema: Schema | None, options: Options) -> Wor
 
 def _open_by_id(source: Located | Workbook, schemas: SchemasById, options: Options) -> OpenedReferences:
     if isinstance(source, Workbook):
-        raise InputError(f"{source.name}: a sheet has one set of columns. Give it one schema, not a folder of them.")
+        raise InputError("a sheet has one set of columns. Give it one schema, not a folder of them.", at=source.name)
     rows = list(source)
     named = Located(source.name, rows)
     ids = []
@@ -171,7 +173,8 @@ def _open_records(records: Located, schema: Schema | None, options: Options, ans
 
 def _compile(fields: dict[str, Any], name: str) -> Schema:
     if not fields:
-        raise InputError(f'{name}: there are no "fields", and no gold to infer them from. Give a schema (--schema).')
+        remedy = Advice("Give a schema ({schema}).", code=Code.GIVE_SCHEMA)
+        raise InputError('there are no "fields", and no gold to infer them from. ', remedy, at=name)
     with errors_at(name):
         return Schema(fields)
 

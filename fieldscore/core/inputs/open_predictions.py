@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ..base.errors import InputError
+from ..base.errors import PREDICTIONS, InputError, reading
 from ..base.located import Located
 from ..base.options import Options
 from ..base.wording import show
@@ -27,6 +27,7 @@ class PredictionSource:
     def __init__(self, predictions: Any, options: Options) -> None:
         self._given, self._options = predictions, options
 
+    @reading(PREDICTIONS)
     def answered(self, keys: list[str]) -> set[str]:
         """The paths that some prediction answers, were `keys` the fields."""
         names = [key for key in keys if key != "id"]
@@ -64,7 +65,8 @@ def _all_fields(cases: list[Case]) -> RecordField:
         for name, field in case.schema.fields.items():
             if fields.setdefault(name, field).definition() != field.definition():
                 raise InputError(
-                    f"{case.place}: field {show(name)} is declared otherwise in another case, so one column cannot "
-                    'hold both. Give the predictions as JSON, or in a column named "prediction".'
+                    f"field {show(name)} is declared otherwise in another case, so one column cannot "
+                    'hold both. Give the predictions as JSON, or in a column named "prediction".',
+                    at=case.place,
                 )
     return RecordField("", "", fields)

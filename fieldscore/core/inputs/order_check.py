@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from ..base.errors import InputError
+from ..base.errors import GOLD, Advice, InputError
 from ..base.values import to_json_type
 from ..base.wording import show
 from ..fields.aliases import cached_spelling
@@ -26,10 +26,9 @@ def check_for_id_column(cases: Iterable[Case], prediction_id: str) -> None:
         golds = ((path, _gold_or_tag(case, path)) for path in case.schema.root.position)
         for name, value in (*case.tags.items(), *golds):
             if isinstance(value, str) and value == prediction_id and name != "id":
-                raise InputError(
-                    f"{case.place}: the cases have no ids, but {show(name)} holds the prediction's id "
-                    f"{show(value)}. Join them on it with --id-column {show(name)}."
-                )
+                problem = f"the cases have no ids, but {show(name)} holds the prediction's id {show(value)}. "
+                remedy = Advice("Join them on it with {id_column:{}}.", show(name))
+                raise InputError(problem, remedy, at=case.place, about=GOLD)
 
 
 def check_numbering(ids: list[str | None], name: str) -> None:
@@ -39,8 +38,9 @@ def check_numbering(ids: list[str | None], name: str) -> None:
     are_alike = len(parts) == len(ids) and len({(before, after) for before, _, after in parts}) == 1
     if are_alike and numbers != sorted(numbers) and max(numbers) - min(numbers) + 1 == len(set(numbers)) == len(ids):
         raise InputError(
-            f"{name}: the cases have no ids, so they would be joined by position, but the predictions' ids number "
-            "them in another order. Give the cases the same ids."
+            "the cases have no ids, so they would be joined by position, but the predictions' ids number "
+            "them in another order. Give the cases the same ids.",
+            at=name,
         )
 
 
@@ -75,10 +75,9 @@ class OrderWatch:
 
     def check(self, name: str) -> None:
         for key in filter(self._is_reordered, self._labels):
-            raise InputError(
-                f"{name}: the predictions would be joined by position, but their {show(key)} puts them in another "
-                f"order than the cases. Join them on it with --id-column {show(key)}, or give both sides an id."
-            )
+            problem = f"the predictions would be joined by position, but their {show(key)} puts them in another order"
+            remedy = Advice("Join them on it with {id_column:{}}, or give both sides an id.", show(key))
+            raise InputError(f"{problem} than the cases. ", remedy, at=name)
 
     def _is_reordered(self, key: Any) -> bool:
         """Whether the labels are the cases' ids, or their tag or field of that name, in another order."""

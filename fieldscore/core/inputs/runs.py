@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..answers.predictions import Prediction
-from ..base.errors import warn
+from ..base.errors import GOLD, Advice, Code, warn
 from ..base.keyed import FolderRecords
 from ..base.located import read_ahead
 from ..base.options import Options
@@ -25,7 +25,7 @@ def open_run(
     source = PredictionSource(predictions, options)
     gold = open_gold(references, schema, options, source.answered)
     gold.warn_if_inferred()
-    cases: Iterable[Case] = read_ahead(read_cases(gold.records, gold.schema, options, needs_gold=needs_gold))
+    cases: Iterable[Case] = read_ahead(read_cases(gold.records, gold.schema, options, needs_gold=needs_gold), GOLD)
 
     def all_cases() -> list[Case]:
         nonlocal cases
@@ -42,8 +42,10 @@ def open_run(
     is_unused = options.null_words or ((options.date_order or options.decimal) and not is_sheet)
     if is_unused and not options.coerce and not gold.is_sheet:
         warn(
-            "Null words, date order and decimal mark apply to answers only with --coerce (coerce=True), which is off. "
-            "A document service's text is read by them either way."
+            Advice("Null words, date order and decimal mark apply to answers only with {coerce}"),
+            Advice(" (coerce=True)", code=Code.IN_PYTHON),
+            ", which is off. A document service's text is read by them either way.",
+            about="coerce",
         )
     declared = {name for own in gold.own_schemas for name in own.fields}
     are_folders = (isinstance(each, FolderRecords) for each in (references, predictions))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.address import Address
-from ..base.errors import InputError
+from ..base.errors import Advice, InputError
 from ..base.memory import Remembers
 from ..base.values import tidy_label, to_json_type
 from ..base.wording import show, suggest
@@ -68,9 +68,8 @@ class Evidence(Remembers):
     def __post_init__(self) -> None:
         self._columns: dict[str, tuple[Codes, list[str]]] = {}
         if self.cluster is not None and self.cluster not in self.tags:
-            raise InputError(
-                f"No case has the tag {show(self.cluster)} for --cluster. {suggest(self.cluster, self.tags)}"
-            )
+            problem = Advice("No case has the tag {} for {cluster}. ", show(self.cluster))
+            raise InputError(problem, suggest(self.cluster, self.tags), about="cluster")
 
     @cached_property
     def documents(self) -> Categorical[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..base.errors import InputError, warn
+from ..base.errors import GOLD, Advice, InputError, warn
 from ..base.wording import counted
 from ..grounding.document import Document
 from .evidence import Evidence, Places
@@ -19,11 +19,13 @@ def find_places(evidence: Evidence) -> list[Places | None]:
     places = list(_places(evidence))  # First, so that each file is read only once.
     lacking = [case for case in evidence.cases if not Document.is_in(case.state)]
     if lacking and len(lacking) == len(evidence.cases):
-        raise InputError(
-            '--ground looks for answers in each case\'s "state", but no case has one. Add the texts, or --documents.'
-        )
+        problem = Advice('{ground} looks for answers in each case\'s "state", but no case has one. Add the texts')
+        raise InputError(problem, Advice(", or {documents}"), ".", about=GOLD)
     if lacking:
-        warn(f'Left {counted(len(lacking), "case")} with no "state" out of ungrounded, such as {lacking[0].place}.')
+        warn(
+            f'Left {counted(len(lacking), "case")} with no "state" out of ungrounded, such as {lacking[0].place}.',
+            about=GOLD,
+        )
     return places
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, TypeVar
 
-from ..base.errors import InputError
+from ..base.errors import Advice, Code, InputError
 from ..base.keyed import ROWS
 from ..base.located import ABOUT_THE_CASE, about_the_case, as_id, as_object, located
 from ..base.options import Options
 from ..base.values import tidy_label, to_json_type
 from ..base.wording import show
 from ..fields.schema import Schema, SchemaCache
-from ..matching.applying import Matching, MatchingError
+from ..matching.applying import Matching
 from ..matching.rules import BENCHMARK, STRICT, Rules
 from .gold import GoldLeaves
 from .gold_faults import BROKEN, GoldFaults
@@ -88,17 +88,17 @@ def read_cases(
             case = _read_case(record, schema, schemas, position, place, reader, matching)
             if case.id in places:
                 raise InputError(f"the id {show(case.id)} is also at {places[case.id]}. Give each case its own id.")
-        except MatchingError:
-            raise
         except InputError as error:
-            faults.add(BROKEN, str(error), f"{place}: {error}")
+            if error.about == "matching":  # It only came to light at this case.
+                raise
+            faults.add(BROKEN, str(error), error, at=place)
             continue
         places[case.id] = place
         if not faults.are_fatal:
             yield case
     faults.report()
     if 1 < only_ids == len(places):
-        raise InputError(f"{next(iter(places.values()))}: {_NO_GOLD}")
+        raise InputError(f"{_NO_GOLD}", at=next(iter(places.values())))
     matching.check_keys()
 
 
@@ -132,7 +132,9 @@ def _read_case(
     rules = STRICT
     if schema is None:
         if record.get("fields") is None:
-            raise InputError('this case has no "fields". Add them, or give a schema (--schema).')
+            raise InputError(
+                'this case has no "fields". Add them, or ', Advice("give a schema ({schema}).", code=Code.GIVE_SCHEMA)
+            )
         if "gold" not in record:
             raise InputError('this case has no "gold". Add it, as {} if every field is null.')
         schema, gold = schemas.compile(record["fields"]), record["gold"]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..base.errors import InputError
 from ..fields.field import UNLABELLED
 
 UNSPECIFIED = "unspecified"
@@ -34,8 +35,8 @@ class GoldLeaves:
 class UnreadableCell:
     """In place of a sheet's gold that could not be read, so that it is reported with the other faults."""
 
-    def __init__(self, message: str) -> None:
-        self.message = message
+    def __init__(self, error: InputError) -> None:
+        self.error = error.with_traceback(None)
 
     def __repr__(self) -> str:
         return "an unreadable cell"

@@ -86,13 +86,13 @@ class GoldReader:
             if name not in record.names and not (name in record.about and given[name] is None):
                 path = f"{record.path}.{name}" if record.path else str(name)
                 message = "" if self._faults.has(EXTRA, path) else _undeclared(record, name, path)  # It is slow.
-                self._faults.add(EXTRA, path, f"{self._place}: {message}")
+                self._faults.add(EXTRA, path, message, at=self._place)
 
     def _field(self, field: Field, entry: Any, into: GoldLeaves, source: str) -> GoldLeaves:
         """Add the gold of each of the field's leaves."""
         try:
             if isinstance(entry, UnreadableCell):
-                self._faults.add(UNREADABLE, field.path, entry.message)
+                self._faults.add(UNREADABLE, field.path, entry.error)
                 entry = UNLABELLED
             value, alternatives, source = self._opened(field, entry, source)
             if value is not None and value is not UNLABELLED:
@@ -105,7 +105,7 @@ class GoldReader:
                 else:
                     raise field.unreadable(value)
         except InputError as error:
-            self._faults.add(UNREADABLE, field.path, f"{self._place}: {error}")
+            self._faults.add(UNREADABLE, field.path, error, at=self._place)
             value = UNLABELLED
         for leaf in field.own_record.leaves if field.own_record else [field]:
             into.add(UNLABELLED if leaf.is_remark and leaf is not field else value, source)
@@ -187,7 +187,7 @@ def read_label(field: Field, given: Any) -> Any:
     faults = GoldFaults(options := Options())
     gold = GoldReader(options, faults).read(RecordField("", "", {"": field}), {"": given}, "")
     if faults.are_fatal:
-        raise InputError(faults.first.removeprefix(": "))
+        raise faults.first
     return gold.values[0]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
-from ..base.errors import InputError
+from ..base.errors import InputError, errors_at
 from ..base.options import Options
 from ..base.wording import show, suggest
 from .matching_file import read_matching
@@ -18,10 +18,6 @@ if TYPE_CHECKING:
 
 _KNOWN = sorted(MATCHING_OPTIONS.union(PRECISION))
 _RIVALS = {"compare": "similarity", "similarity": "compare"}
-
-
-class MatchingError(InputError):
-    """A fault in the matching options, rather than in the case that was being read."""
 
 
 class Matching:
@@ -42,10 +38,8 @@ class Matching:
         if not (self._entries or schema.has_matching_options):
             return schema
         if schema not in self._schemas:
-            try:
+            with errors_at("matching", about="matching"):
                 self._schemas[schema] = schema.with_fields(self._members(schema.root, False))
-            except InputError as error:
-                raise MatchingError(f"matching: {error}") from None
             for _, field in self._schemas[schema].root.every_field():
                 if field.scalar:
                     field.scalar.follow(self._options)
@@ -57,7 +51,9 @@ class Matching:
             last = key.rpartition(".")[2]
             near = sorted(path for path in self._paths if path.rpartition(".")[2] == last)
             remedy = f"Did you mean {show(near[0])}?" if near else suggest(key, sorted(self._paths))
-            raise InputError(f"matching: the key {show(key)} matches no field of any case. {remedy}")
+            raise InputError(
+                f"the key {show(key)} matches no field of any case. {remedy}", at="matching", about="matching"
+            )
 
     def _members(self, holder: "Field", has_weight: bool) -> "dict[str, Field]":
         """The fields inside `holder`, each with its options. `has_weight` says that a field around them sets one."""
@@ -106,8 +102,9 @@ def _overlay(options: dict[str, Any], more: Mapping[str, Any]) -> None:
     options |= more
 
 
+@errors_at("matching", about="matching")
 def _entry(key: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    subject = f"matching: {show(key)}"
+    subject = show(key)
     for name in given:
         if name not in _KNOWN:
             raise InputError(f"{subject} has the unknown option {show(name)}. {suggest(name, _KNOWN)}")

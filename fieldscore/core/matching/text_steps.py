@@ -28,7 +28,7 @@ def _substituting(path: str, pairs: list[list[str]]) -> Callable[[str], str]:
                 if len(text := substitute(text)) > longest:
                     raise InputError("replace makes a value far longer. Check its patterns.")
         except InputError as error:
-            raise InputError(f"field {show(path)}: {error}") from None
+            raise InputError(error, at=f"field {show(path)}", about="matching") from None
         return text
 
     return step

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from ..base.errors import InputError, warn
+from ..base.errors import Advice, InputError, Part, warn
 from ..base.wording import counted, show
 from ..judging.table import Table
 from ..measures.measure import COUNTS, Format, Measure
@@ -83,13 +83,13 @@ def validate(gates: list[Gate], result: Result, *, has_baseline: bool) -> None:
     for gate in gates:
         measure = meaning_of(gate.name, result._table)[0]
         if problem := _problem(gate, measure, has_baseline):
-            raise InputError(f"gate {show(gate.name)}: {problem}")
+            raise InputError(problem, at=f"gate {show(gate.name)}")
         usual, other = ("min", "max") if measure.better == "higher" else ("max", "min")
         if measure.better and gate.limits.keys() == {other}:
             warn(f"Gate {show(gate.name)} has only a {other}, though {measure.better} is better. Did you mean {usual}?")
 
 
-def _problem(gate: Gate, measure: Measure, has_baseline: bool) -> str | None:
+def _problem(gate: Gate, measure: Measure, has_baseline: bool) -> Part | None:
     if measure.name in COUNTS:
         is_plain = not gate.on_interval and gate.max_drop is None
         return None if is_plain else "this is a count, which has no noise to allow for. Give only min or max."
@@ -101,7 +101,7 @@ def _problem(gate: Gate, measure: Measure, has_baseline: bool) -> str | None:
     if gate.max_drop is not None and measure.better is None:
         return "this describes the gold and not the system, so it cannot drop. Give min or max."
     if gate.max_drop is not None and not has_baseline:
-        return "max_drop needs a baseline to drop from. Give one (--baseline), or remove it."
+        return Advice("max_drop needs a baseline to drop from. Give one ({baseline}), or remove it.")
     return None
 
 

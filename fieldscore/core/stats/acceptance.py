@@ -20,7 +20,10 @@ _FIELDS_NAMED = 5
 
 def check_max_error(max_error: object) -> None:
     if not isinstance(max_error, Real) or not 0 < float(max_error) < 1:
-        raise InputError(f"The error to allow must lie between 0 and 1, as 0.05 or 5% does, but is {show(max_error)}.")
+        raise InputError(
+            f"The error to allow must lie between 0 and 1, as 0.05 or 5% does, but is {show(max_error)}.",
+            about="max_error",
+        )
 
 
 def check_unit(unit: object) -> None:

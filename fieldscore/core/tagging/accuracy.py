@@ -199,7 +199,7 @@ def read_ids(
     def refuse(bad: np.ndarray, problem: str) -> None:
         for at in np.flatnonzero(bad)[:1]:
             value = values[at].item() if flat.vocabulary is None else flat.vocabulary[values[at]]
-            raise InputError(f"{flat.place(positions[at])}: the {name} have {show(value)}, {problem}")
+            raise InputError(f"the {name} have {show(value)}, {problem}", at=flat.place(positions[at]))
 
     if flat.vocabulary is not None:
         is_text = np.array([isinstance(item, str) for item in flat.vocabulary])
@@ -230,5 +230,5 @@ def _best_tags(scores: Concatenated, positions: np.ndarray) -> np.ndarray:
         block.argmax(axis=1, out=best[start : start + step])
         if math.isnan(block.max()):
             place = scores.place(rows[np.isnan(block).any(axis=1).argmax()])
-            raise InputError(f"{place}: the scores hold NaN, so no tag is best. Check the model for overflow.")
+            raise InputError("the scores hold NaN, so no tag is best. Check the model for overflow.", at=place)
     return best

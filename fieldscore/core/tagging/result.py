@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.errors import InputError, warn
+from ..base.errors import PREDICTIONS, InputError, warn
 from ..base.wording import counted, listed, show, suggest
 from ..stats.intervals import Interval
 from .accuracy import PAD, LabelNames, Pad, Tokens, rate, read_label_names, read_tokens, sum_per_sentence
@@ -100,7 +100,9 @@ class TaggingResult:
     def batch_accuracy(self, batch_size: int = BATCH_SIZE) -> list[float | None]:
         """Token accuracy in each run of `batch_size` sentences. A size of 1 gives each sentence's."""
         if isinstance(batch_size, bool) or not isinstance(batch_size, Integral) or batch_size < 1:
-            raise InputError(f"The batch size must be a whole number of 1 or more, but is {show(batch_size)}.")
+            raise InputError(
+                f"The batch size must be a whole number of 1 or more, but is {show(batch_size)}.", about="batch_size"
+            )
         starts = np.array(range(0, len(self._lengths), batch_size), np.intp)
         correct, tokens = (np.add.reduceat(counts, starts) for counts in (self._correct_tokens, self._lengths))
         return [rate(*counts) for counts in zip(correct, tokens, strict=True)]
@@ -168,7 +170,10 @@ def score_tokens(tokens: Tokens, *, scheme: str | None, pad_tag: str | None) -> 
     tag_set = read_tag_set(tags, scheme)
     gold, predicted = (tag_set.entities(ids, tokens.lengths, scheme) for ids in (tokens.gold, tokens.predicted))
     if scheme and (broken := len(tag_set.entities(tokens.gold, tokens.lengths)) - len(gold)):
-        warn(f"{counted(broken, 'gold span')} broke {scheme} and went unscored. Name no scheme to count every span.")
+        warn(
+            f"{counted(broken, 'gold span')} broke {scheme} and went unscored. Name no scheme to count every span.",
+            about="scheme",
+        )
     _warn_of_unrelated_types(tag_set.types, gold, predicted)
     return TaggingResult(
         tokens.lengths,
@@ -191,7 +196,10 @@ def _pair_by_span(gold: Entities, predicted: Entities) -> np.ndarray:
 def _warn_of_unrelated_types(types: tuple[str, ...], gold: Entities, predicted: Entities) -> None:
     ours, theirs = ([types[at] for at in np.flatnonzero(np.bincount(side.type))] for side in (gold, predicted))
     if ours and theirs and set(ours).isdisjoint(theirs):
-        warn(f"No predicted type ({listed(theirs)}) is a gold type ({listed(ours)}). Check that both use one naming.")
+        warn(
+            f"No predicted type ({listed(theirs)}) is a gold type ({listed(ours)}). Check that both use one naming.",
+            about=PREDICTIONS,
+        )
 
 
 def _entity_measures(gold: int, predicted: int, correct: int) -> dict[str, Any]:

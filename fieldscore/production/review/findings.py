@@ -88,8 +88,9 @@ class Tally:
     def findings(self, options: Options, of_cells: Options) -> dict[str, Finding]:
         if strays := [mark for key, mark in self.marks.items() if key not in self._chances]:
             raise InputError(
-                f"{strays[0].place}: this row is not of this batch ({counted(len(strays), 'such row')}). "
-                "Give the routed file that was written with the sheet."
+                f"this row is not of this batch ({counted(len(strays), 'such row')}). "
+                "Give the routed file that was written with the sheet.",
+                at=strays[0].place,
             )
         corrections = read_corrections(
             [(row.field, self.marks[key]) for key, (_, row) in self.marked.items()], of_cells
@@ -132,5 +133,5 @@ def _settle(routed: RoutedCase, row: AnswerRow, mark: Mark, correction: Any, opt
     if mark.verdict == RIGHT and not is_right:
         raise InputError("this is marked right, but has a correction that differs. Keep one of the two.")
     if mark.verdict not in (None, RIGHT, SHOULD_BE_NULL) and is_right and not routed.has_failed:
-        warn(f"{mark.place}: this is marked wrong, but the policy's rules take the correction for the same value.")
+        warn("this is marked wrong, but the policy's rules take the correction for the same value.", at=mark.place)
     return value, is_right and not routed.has_failed

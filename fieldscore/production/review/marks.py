@@ -67,14 +67,16 @@ def read_marks(sheets: Iterable[Any], encoding: Any) -> dict[str, Mark]:
                 continue
             if not _KEY.fullmatch(key):
                 raise InputError(
-                    f"{place}: this row is filled in, but has no key of ours. Restore it, or delete the row."
+                    "this row is filled in, but has no key of ours. Restore it, or delete the row.", at=place
                 )
             if not key.startswith(KEY_PREFIX):
-                raise InputError(f"{place}: a later release wrote this sheet. Upgrade typed-extraction.")
+                raise InputError("a later release wrote this sheet. Upgrade typed-extraction.", at=place)
             if (first := marks.get(key)) is None or first.is_blank:
                 marks[key] = mark
             elif (first.verdict, first.correction) != (mark.verdict, mark.correction):
-                raise InputError(f"{place}: the same answer is marked otherwise at {first.place}. Keep one of the two.")
+                raise InputError(
+                    f"the same answer is marked otherwise at {first.place}. Keep one of the two.", at=place
+                )
     return marks
 
 
@@ -94,15 +96,16 @@ def _rows(given: Any, encoding: Any) -> Iterator[tuple[str, dict[str, Any]]]:
         is_found = True
         for place, cells in rows:
             if sheet.delimiter and not all(map(is_empty, cells[len(names) :])):
-                raise InputError(f"{place}: this row has more cells than the header. Put quotes around its correction.")
+                raise InputError("this row has more cells than the header. Put quotes around its correction.", at=place)
             if _names(cells) != names:
                 yield place, dict(itertools.zip_longest(names, map(clean, cells[: len(names)])))
         if sheet.delimiter:
             break
     if not is_found:
         raise InputError(
-            f"{given}: no row has the headings {', '.join(_NEEDED)}, once each. "
-            "Give the sheet that route wrote, as xlsx or CSV."
+            f"no row has the headings {', '.join(_NEEDED)}, once each. "
+            "Give the sheet that route wrote, as xlsx or CSV.",
+            at=given,
         )
 
 
@@ -120,17 +123,19 @@ def _mark(place: str, cells: dict[str, Any]) -> Mark:
     verdict = None if is_empty(said) else _VERDICTS.get(" ".join(fold(str(said)).split()).rstrip(".\ufe0f"))
     if verdict is None and not is_empty(said):
         raise InputError(
-            f'{place}: the verdict {show(said)} is not known. Write "{RIGHT}", "{WRONG}" or "{SHOULD_BE_NULL}", '
-            "or leave it blank."
+            f'the verdict {show(said)} is not known. Write "{RIGHT}", "{WRONG}" or "{SHOULD_BE_NULL}", '
+            "or leave it blank.",
+            at=place,
         )
     if verdict != RIGHT and isinstance(correction, str) and _VERDICTS.get(fold(correction)) == SHOULD_BE_NULL:
         verdict, correction = SHOULD_BE_NULL, None
     if verdict == WRONG and correction is None:
         raise InputError(
-            f'{place}: this is marked wrong, but has no correction. Type the right value, or choose "{SHOULD_BE_NULL}".'
+            f'this is marked wrong, but has no correction. Type the right value, or choose "{SHOULD_BE_NULL}".',
+            at=place,
         )
     if verdict == SHOULD_BE_NULL and correction is not None:
-        raise InputError(f'{place}: this is marked "{SHOULD_BE_NULL}", but has a correction. Keep one of the two.')
+        raise InputError(f'this is marked "{SHOULD_BE_NULL}", but has a correction. Keep one of the two.', at=place)
     answer = stored(cells.get("answer"))
     text = "#" if isinstance(answer, BrokenCell) else "" if is_empty(answer) else str(answer)
     return Mark(place, verdict, correction, text if "answer" in cells else None)
@@ -149,7 +154,7 @@ def read_corrections(marked: Sequence[tuple[Field, Mark]], options: Options) -> 
         cells = ((marked[at][1].place, marked[at][1].correction) for at in column)
         for at, value in zip(column, reader.read(cells), strict=True):
             if isinstance(value, UnreadableCell):
-                raise InputError(value.message)
+                raise value.error
             values[at] = marked[at][0].unwrap(value)[0]
     return values
 
@@ -174,8 +179,9 @@ def check_answer_is_untouched(written: str, mark: Mark) -> None:
     # Once Excel has saved the sheet, openpyxl drops the mark that kept a text such as _x000D_ from being an escape.
     if not any(is_respelling(clean(each) or "", mark.answer) for each in (written, unescaped(written))):
         raise InputError(
-            f"{mark.place}: the answer was {show(written)}, but its cell now holds {show(mark.answer)}. "
-            "Put a new value under correction. If only some columns were sorted, undo that."
+            f"the answer was {show(written)}, but its cell now holds {show(mark.answer)}. "
+            "Put a new value under correction. If only some columns were sorted, undo that.",
+            at=mark.place,
         )
 
 
@@ -191,7 +197,8 @@ def check_survived(mark: Mark, field: Field, value: Any, state: Any) -> None:
         is_doubtful = mark.lost_points and str(cell_text(cell)).lstrip("-").isdecimal() and abs(int(cell)) >= 1000
     if is_doubtful and not (Document.is_in(state) and all(Document(state).places(field, value) or [None])):
         raise InputError(
-            f"{mark.place}: a spreadsheet has read the correction {show(cell_text(cell))} as a number, and may have "
+            f"a spreadsheet has read the correction {show(cell_text(cell))} as a number, and may have "
             "changed it, as it makes 8799 of 008799 and 2081 of 2.081. Check it against the document, and write it "
-            f'as {{"value": {show(value)}}}.'
+            f'as {{"value": {show(value)}}}.',
+            at=mark.place,
         )

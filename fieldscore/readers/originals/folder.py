@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from fieldscore.core.base.errors import InputError, warn
+from fieldscore.core.base.errors import Advice, InputError, warn
 from fieldscore.core.base.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_CHARACTERS
 from fieldscore.core.base.wording import listed, show
 from fieldscore.core.grounding.document import Paged, UnreadableError
@@ -48,7 +48,7 @@ def open_documents(folder: object, encoding: str | Iterable[str] | None = None) 
     if not isinstance(folder, str | os.PathLike):
         raise InputError(f"documents must be the path of a folder, but is {show(folder)}.")
     if not os.path.isdir(folder):
-        raise InputError(f"{folder}: there is no such folder. Give --documents one with a file for each case.")
+        raise InputError(Advice("there is no such folder. Give {documents} one with a file for each case."), at=folder)
     return DocumentFolder(Path(folder).absolute(), Encodings(encoding))
 
 
@@ -101,9 +101,9 @@ class DocumentFile(Paged):
             if self.folder.last_read is None or self.folder.last_read[0] is not self:
                 pages = kind.pages(path, self._encoding(path))
                 if sum(map(len, pages)) > MAX_DOCUMENT_CHARACTERS:
-                    raise UnreadableError(f"its file has more than {MAX_DOCUMENT_CHARACTERS:,} characters. Split it")
+                    raise UnreadableError(f"its file has more than {MAX_DOCUMENT_CHARACTERS:,} characters", "Split it")
                 if not any(page.strip() for page in pages):
-                    raise UnreadableError("its file has no text" + ". Use --send images" * bool(kind.draw))
+                    raise UnreadableError("its file has no text", *(["Use --send images"] if kind.draw else []))
                 self.folder.last_read = self, pages
             return self.folder.last_read[1]
 
@@ -114,7 +114,7 @@ class DocumentFile(Paged):
         except UnreadableError as error:
             if not self.folder.has_warned:
                 self.folder.has_warned = True
-                problem = str(error).partition(". ")[0]
+                problem = error.args[0]
                 warn(f"Answers are not looked for where text is lacking, as in case {show(self.case_id)}: {problem}.")
             return False
         return True
@@ -151,11 +151,11 @@ class DocumentFile(Paged):
             raise UnreadableError("the folder of documents has no PDF, image, DOCX, HTML, XML, CSV or text of its name")
         if len(paths) > 1:
             names = listed(path.relative_to(self.folder.path).as_posix() for path in paths)
-            raise UnreadableError(f"several files have its name: {names}. Keep one")
+            raise UnreadableError(f"several files have its name: {names}", "Keep one")
         kind = _FORMATS[paths[0].suffix.lower()]
         try:
             if paths[0].stat().st_size > MAX_DOCUMENT_BYTES:
-                raise UnreadableError(f"its file is larger than {MAX_DOCUMENT_BYTES >> 20} MiB. Split it")
+                raise UnreadableError(f"its file is larger than {MAX_DOCUMENT_BYTES >> 20} MiB", "Split it")
             with _READING:
                 yield paths[0], kind
         except (InputError, UnreadableError):

@@ -14,11 +14,11 @@ from fieldscore.core.grounding.document import UnreadableError
 
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif")
 _DECODERS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")  # Some of Pillow's others start programs.
-_TOO_LARGE = f"its image has more than {MAX_IMAGE_PIXELS:,} pixels. Scale it down"
+_TOO_LARGE = f"its image has more than {MAX_IMAGE_PIXELS:,} pixels", "Scale it down"
 
 
 def pages(_path: Path, _encoding: object) -> list[str]:
-    raise UnreadableError("its file is an image, which has no text. Use --send images and a vision model")
+    raise UnreadableError("its file is an image, which has no text", "Use --send images and a vision model")
 
 
 def count(path: Path) -> int:
@@ -33,14 +33,14 @@ def draw(path: Path, wanted: range) -> list[bytes]:
         for number in wanted:
             image.seek(number)
             if image.width * image.height > MAX_IMAGE_PIXELS:
-                raise UnreadableError(_TOO_LARGE)
+                raise UnreadableError(*_TOO_LARGE)
             drawn.append(as_jpeg(_on_white(_pillow("ImageOps").exif_transpose(image))))
     return drawn
 
 
 def checked_count(pages: int) -> int:
     if pages > MAX_PAGES:
-        raise UnreadableError(f"its file has more than {MAX_PAGES:,} pages. Split it")
+        raise UnreadableError(f"its file has more than {MAX_PAGES:,} pages", "Split it")
     return pages
 
 
@@ -80,7 +80,7 @@ def _opened(path: Path) -> Iterator[Any]:
         ):
             yield image
     except library.DecompressionBombError:
-        raise UnreadableError(_TOO_LARGE) from None
+        raise UnreadableError(*_TOO_LARGE) from None
 
 
 def _pillow(module: str) -> Any:

@@ -30,7 +30,7 @@ def pages(path: Path, _encoding: object) -> list[str]:
     problem = "its PDF is a scan, with no text layer"
     if len(scanned) < len(texts):
         problem = f"its PDF has no text layer on {len(scanned)} of {len(texts)} pages, first on page {scanned[0]}"
-    raise UnreadableError(f"{problem}. Use --send images and a vision model")
+    raise UnreadableError(problem, "Use --send images and a vision model")
 
 
 def count(path: Path) -> int:
@@ -82,7 +82,7 @@ def _opened(path: Path) -> Iterator[Any]:
         document = pdfium.PdfDocument(path)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise UnreadableError("its PDF is encrypted. Save it with no password") from None
+            raise UnreadableError("its PDF is encrypted", "Save it with no password") from None
         raise
     with closing(document):
         document.init_forms()

@@ -55,14 +55,14 @@ def html_pages(path: Path, encoding: Encoding) -> list[str]:
 
 def _decoded(path: Path, encoding: Encoding, *, may_declare: bool = False) -> str:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise UnreadableError(f"its file is larger than {MAX_FILE_BYTES >> 20} MiB. Split it")
+        raise UnreadableError(f"its file is larger than {MAX_FILE_BYTES >> 20} MiB", "Split it")
     data = path.read_bytes()
     marked = next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
     name = encoding.own or marked or (_declared(data) if may_declare else None) or encoding.default
     with suppress(UnicodeError):
         if "\0" not in (text := data.decode(name)):  # UTF-16 with no mark is valid UTF-8, and nonsense.
             return text.lstrip("\ufeff").replace("\r\n", "\n")
-    raise UnreadableError(f"its file is not {name.upper()} text. Name its encoding, as in --encoding FILE=cp1252")
+    raise UnreadableError(f"its file is not {name.upper()} text", "Name its encoding, as in --encoding FILE=cp1252")
 
 
 def _declared(data: bytes) -> str | None:

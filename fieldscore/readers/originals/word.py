@@ -20,7 +20,7 @@ def pages(path: Path, _encoding: object) -> list[str]:
     docx = require("docx", "Reading DOCX")
     with path.open("rb") as file:
         if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
-            raise UnreadableError("its file is encrypted, or in Word's old format. Save it as DOCX with no password")
+            raise UnreadableError("its file is encrypted, or in Word's old format", "Save it as DOCX with no password")
         _check_size(zipfile.ZipFile(file))
         document = docx.Document(file)
 
@@ -29,7 +29,7 @@ def pages(path: Path, _encoding: object) -> list[str]:
         return list(dict.fromkeys(_text(docx.oxml.parse_xml(each.target_part.blob)) for each in related))
 
     if not (body := _text(document.element)):
-        raise UnreadableError("its file has no text. If it holds a scan, save it as PDF and use --send images")
+        raise UnreadableError("its file has no text", "If it holds a scan, save it as PDF and use --send images")
     return ["\n\n".join(filter(None, [*parts("header"), body, *parts("footnotes", "endnotes"), *parts("footer")]))]
 
 
@@ -39,7 +39,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     markup = [each for each in members if "/media/" not in each.filename or each.filename.endswith(".xml")]
     for counted, limit in ((markup, MAX_FILE_BYTES), (members, MAX_DOCUMENT_BYTES)):
         if sum(each.file_size for each in counted) > limit:
-            raise UnreadableError(f"its file is larger than {limit >> 20} MiB once unpacked. Split it")
+            raise UnreadableError(f"its file is larger than {limit >> 20} MiB once unpacked", "Split it")
 
 
 def _text(root: Any) -> str:

@@ -73,7 +73,7 @@ def verdict_writer(path: str | os.PathLike[str]) -> Callable[[Result], None]:
     """What writes a result to `path`. Asked for before scoring, it reports a bad name before the wait."""
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
-        raise InputError(f"{path}: verdicts cannot be written in this format. End the name in {', '.join(_WRITERS)}.")
+        raise InputError(f"verdicts cannot be written in this format. End the name in {', '.join(_WRITERS)}.", at=path)
 
     def write_whole(result: Result) -> None:
         with replacing(path) as scratch:

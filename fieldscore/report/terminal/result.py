@@ -118,8 +118,8 @@ def _notes(result: Result, coercible: int | None) -> list[Text]:
         notes.append(note)
     if note := grounding_note(result):
         notes.append(note)
-    if note := matching_note(result):
-        notes += note.split("\n")
+    if hint := matching_note(result):
+        notes += str(hint).split("\n")
     if coercible is not None:
         invalid = counted(int((table.outcome == INVALID).sum()), "invalid answer")
         notes.append(

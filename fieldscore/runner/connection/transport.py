@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import jiter
 
-from fieldscore.core.base.errors import InputError, require
+from fieldscore.core.base.errors import Advice, InputError, require
 from fieldscore.core.base.wording import show
 from fieldscore.runner.connection import keys
 
@@ -100,7 +100,7 @@ def _checked_url(base_url: Any) -> str:
     """Never empty, since the client would then send the documents to its default host."""
     url = base_url.strip() if isinstance(base_url, str) else ""
     if "@" in url or "?" in url:
-        raise InputError("The base URL holds a login or a query. Remove it, and give a key with --api-key-env.")
+        raise InputError(Advice("The base URL holds a login or a query. Remove it, and give a key with {api_key_env}."))
     with suppress(ValueError):
         parts = urlsplit(url)
         has_host = _HOST_AND_PORT.fullmatch(parts.netloc) and parts.port != 0

@@ -5,12 +5,11 @@ import json
 import re
 from pathlib import Path
 
-from fieldscore.core.base.errors import InputError, warn
+from fieldscore.core.base.errors import GOLD, Code, InputError, warn
 from fieldscore.core.base.json_text import parse_json
 from fieldscore.readers import Upload
 from fieldscore.space.advice.wording import BASELINE, CASES, GOLD_TAGS, PREDICTED_TAGS, PREDICTIONS, SCHEMA
 
-IF_SWAPPED = "If they are swapped,"
 _HEAD_BYTES = 2**16
 _WORKBOOK, _PARQUET = "a workbook", "a Parquet file"
 _SIGNATURES = {
@@ -64,11 +63,11 @@ def check_kind(path: Path, box: str) -> None:
     if box != SCHEMA and _is_json_schema(head):
         kind = "a JSON Schema"
     if kind:
-        raise InputError(f"{box}/{path.name}: this is {kind}. Upload {_TAKES[box]}.")
+        raise InputError(f"this is {kind}. Upload {_TAKES[box]}.", at=f"{box}: {path.name}")
 
 
-def notice_swap(gold: Path, predicted: Path, boxes: tuple[str, str]) -> None:
-    """By what the files hold or, where they look alike, by their names."""
+def notice_swap(gold: Path, predicted: Path, box: str) -> None:
+    """Warn if the files seem swapped, by what they hold or else by their names. `box` holds the predictions."""
     heads = _head(gold), _head(predicted)
     holds_answers = [bool(_ANSWER_KEY.search(head)) and not _GOLD_KEY.search(head) for head in heads]
     named_gold, named_answers = (
@@ -76,10 +75,9 @@ def notice_swap(gold: Path, predicted: Path, boxes: tuple[str, str]) -> None:
     )
     signs = holds_answers[0] - holds_answers[1], named_gold[1] - named_gold[0], named_answers[0] - named_answers[1]
     if signs[0] > 0 or (signs[0] == 0 and sum(signs) > 0):
-        warn(
-            f"{boxes[0]}: {gold.name} looks like predictions, and {predicted.name} like the gold. "
-            f"{IF_SWAPPED} upload {predicted.name} here and {gold.name} as {boxes[1]}."
-        )
+        problem = f"{gold.name} looks like predictions, and {predicted.name} like the gold. "
+        remedy = f"If they are swapped, upload {predicted.name} here and {gold.name} as {box}."
+        warn(problem, remedy, about=GOLD, code=Code.LOOKS_SWAPPED)
 
 
 def is_raw_reply(upload: Upload) -> bool:

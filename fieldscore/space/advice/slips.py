@@ -2,10 +2,10 @@
 
 import json
 import re
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Code, InputError
 from fieldscore.core.base.limits import MAX_SCHEMA_BYTES
 from fieldscore.core.base.wording import clip
 from fieldscore.readers.documents import parse_document
@@ -41,34 +41,34 @@ def _slip(text: str, start: int) -> tuple[int, str] | None:
     return (end - 1, "a stray } closes the object early") if is_split else None
 
 
-def json_slip(text: str, name: str) -> str | None:
+def json_slip(text: str, name: str) -> InputError | None:
     """The first slip in the object that a text holds, amid prose or in a fence."""
     inner = _unfenced(text)
     if (start := inner.find("{")) < 0 or not (found := _slip(inner, start)):
         return None
     line = inner.count("\n", 0, found[0])
     quoted = clip(inner.split("\n")[line].strip(), 100)
-    return f"{name}:{line + 1}: broken JSON ({found[1]}). Correct line {line + 1}: {quoted}"
+    return InputError(f"broken JSON ({found[1]}). Correct line {line + 1}: {quoted}", at=f"{name}:{line + 1}")
 
 
-def relocated(error: str, uploads: dict[str, list[Path]]) -> str:
-    """A reader's error about an uploaded object, moved to the slip's own line. `uploads` is by box."""
-    named = re.match(r"([^/]+)/(.+?):\d+: broken (?:JSON|YAML)", error)
-    for path in uploads.get(named[1], []) if named else []:
-        if named and path.name == named[2] and path.stat().st_size <= MAX_SCHEMA_BYTES:
-            text = path.read_text(encoding="utf-8-sig", errors="replace")
-            if path.suffix.lower() in (".json", ".txt", ".md") and _unfenced(text).lstrip().startswith("{"):
-                name = f"{named[1]}/{named[2]}"
-                fence = f"{name}: the JSON stands in a fence. Remove the fence and any words around it."
-                return json_slip(text, name) or (error if text.lstrip().startswith("{") else fence)
-    return error
+def relocated(error: InputError, uploads: list[Path]) -> InputError:
+    """A reader's error about broken syntax in one of these files, moved to the line that has to change."""
+    name = PurePath(error.place.rpartition(":")[0]).name
+    path = next((path for path in uploads if path.name == name), None)
+    if error.code is not Code.BROKEN_SYNTAX or path is None or path.stat().st_size > MAX_SCHEMA_BYTES:
+        return error
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if path.suffix.lower() not in (".json", ".txt", ".md") or not _unfenced(text).lstrip().startswith("{"):
+        return error
+    fence = InputError("the JSON is in a fence. Remove the fence and any words around it.", at=name)
+    return InputError(json_slip(text, name) or (error if text.lstrip().startswith("{") else fence), about=error.about)
 
 
 def typed_document(text: str, name: str) -> Any:
     """JSON or YAML, perhaps pasted with its fence."""
     inner = _unfenced(text)
     if not inner.strip():
-        raise InputError(f"{name}: this is empty. Fill it in.")
+        raise InputError("this is empty. Fill it in.", at=name)
     if inner.lstrip().startswith("{") and (slip := json_slip(inner, name)):
-        raise InputError(slip)
+        raise slip
     return parse_document(inner, name)

@@ -142,7 +142,9 @@ def test_the_hint_gives_lines_that_work(tmp_path):
     golds = [{"unit": f"{n}", "iban": f"DE {n}", "rate": f"{n}.5"} for n in range(1, 5)]
     answers = [{"unit": f"Unit {n}", "iban": f"DE{n}", "rate": f"{n}5"} for n in range(1, 5)]
     schema = dict.fromkeys(golds[0], "text")
-    (path := tmp_path / "matching.yaml").write_text(matching_note(score(answers, golds, schema)).partition("\n")[2])
+    (path := tmp_path / "matching.yaml").write_text(
+        str(matching_note(score(answers, golds, schema))).partition("\n")[2]
+    )
     result = score(answers, golds, schema, matching=path)
     assert {row["field"] for row in result.mistakes()} == {"rate"}
     assert matching_note(result) is None

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ...base.errors import InputError, warn
+from ...base.errors import Advice, InputError, Part, warn
 from ...base.json_text import parse_structure
 from ...base.limits import MAX_LIST_ITEMS
 from ...base.options import BLANKS, Options
@@ -16,7 +16,7 @@ from ...base.wording import show
 from ...fields.envelopes import unwrap
 from ...fields.field import UNLABELLED, Field, Scalar
 from ...labels.gold import UnreadableCell
-from ..conventions import GoldConventions, flag_for
+from ..conventions import GoldConventions, slot_for
 from .excel_values import EPOCH, is_error_value, serial_as_iso
 from .workbook import BrokenCell, Formatted, is_empty
 
@@ -63,7 +63,7 @@ class ColumnReader:
         self.settled: dict[frozenset[str], tuple[list[str], str | None]] = {}
         self.epoch = EPOCH
         self.known: dict[str, dict[str, Any]] = {}
-        self.notes: dict[str, str] = {}  # Each with the first place that it is about.
+        self.notes: dict[Part, str] = {}  # Each with the first place that it is about.
         self.has_lists = False  # Whether the column shows how its lists are written.
         self.with_comma: tuple[str, str] | None = None  # The first place and text in which a comma may part items.
         self.place = ""
@@ -76,7 +76,7 @@ class ColumnReader:
             except InputError as error:
                 if not self.is_gold:
                     raise
-                values.append(UnreadableCell(str(error)))
+                values.append(UnreadableCell(error))
         values = list(map(self._settle, values))
         if self.is_gold:
             self.gold.see_column(self.field, self.known)
@@ -84,10 +84,10 @@ class ColumnReader:
             raise self._error(self.place, doubt)
         if self.with_comma and not self.has_lists:
             place, text = self.with_comma
-            remedy = 'Add --list-separator "," if the comma parts items, or else --list-separator ";".'
-            raise self._error(place, f"has {show(text)}, which is one item or several. {remedy}")
+            remedy = Advice('{Add list_separator:","} if the comma parts items, or else {list_separator:";"}.')
+            raise self._error(place, f"has {show(text)}, which is one item or several. ", remedy)
         for note, place in self.notes.items():
-            warn(f"{place}: field {show(self.field.path)} {note}")
+            warn(self._error(place, note))
         return values
 
     def _is_literal(self, cell: Any) -> bool:
@@ -103,10 +103,10 @@ class ColumnReader:
         assert self.field.scalar
         return self.field.scalar
 
-    def _error(self, place: str, problem: str) -> InputError:
-        return InputError(f"{place}: field {show(self.field.path)} {problem}")
+    def _error(self, place: str, *problem: Part) -> InputError:
+        return InputError(f"field {show(self.field.path)} ", *problem, at=place)
 
-    def _note(self, note: str) -> None:
+    def _note(self, note: Part) -> None:
         self.notes.setdefault(note, self.place)
 
     def _cell(self, cell: Any) -> Any:
@@ -186,14 +186,13 @@ class ColumnReader:
                 return self._unreadable(cell, self.item.expected)
             cell = text
         if self.is_gold and is_error_value(cell):
-            raise self._error(
-                self.place, f"has the error {cell}. Correct the cell, empty it, or give it to --null-word."
-            )
+            remedy = Advice("Correct the cell, empty it, or give it to {null_words}.")
+            raise self._error(self.place, f"has the error {cell}. ", remedy)
         found = self._readings(cell)
         if not found and (iso := serial_as_iso(cell, self.epoch)) and (found := self._readings(iso)) and is_text:
             self._note("has numbers such as 45356, which were read as Excel's count of days: that one is 2024-03-05.")
         if not found:
-            return self._unreadable(cell, self.item.expected.removesuffix(", without quotes"))
+            return self._unreadable(cell, self.item.expected_as_text)
         if remark := self.item.remark(cell, is_gold=self.is_gold):
             self._note(remark)
         self.followed[frozenset(found)] += 1
@@ -207,17 +206,15 @@ class ColumnReader:
         if not self.is_gold:
             return cell
         if isinstance(cell, str) and fold(cell) in BLANKS:
-            self._note(
-                f"has {show(cell)}, which was read as null. Say so with --null-word, or give it to --not-labelled."
-            )
+            note = "has {}, which was read as null. Say so with {null_words}, or give it to {not_labelled}."
+            self._note(Advice(note, show(cell)))
             return None
         if self.field.scalar and isinstance(cell, str) and (why := self.item.why_unreadable(cell)):
             raise self._error(self.place, why)
         is_mark = isinstance(cell, str) and len(cell) <= 12 and not any(map(str.isdigit, cell))
-        otherwise = ", or give it to --null-word or --not-labelled" if is_mark else ""
-        raise self._error(
-            self.place, f"has type {self.field.type}, but got {show(cell)}. Write it as {expected}{otherwise}."
-        )
+        problem = f"has type {self.field.type}, but got {show(cell)}. Write it as {expected}"
+        ending = Advice(", or give it to {null_words} or {not_labelled}.") if is_mark else "."
+        raise self._error(self.place, problem, ending)
 
     def _settle(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -232,8 +229,8 @@ class ColumnReader:
         is_settled = len({value.readings[each] for each in possible}) == 1
         if said in value.readings:
             if is_settled and said not in possible:
-                note = f"was read as {flag_for(convention, said)} says, though its column is also written otherwise."
-                self.notes.setdefault(note, value.place)
+                note = f"was read as {slot_for(convention, said)} says, though its column is also written otherwise."
+                self.notes.setdefault(Advice(note), value.place)
             return value.readings[said]
         if is_settled and not why:
             if not self.is_gold:
@@ -242,8 +239,9 @@ class ColumnReader:
         if not is_settled:
             why = "no other cell in its column settles which" if possible else "its column is written both ways"
         meanings = " or ".join(map(str, value.readings.values()))
-        flags = " or ".join(flag_for(convention, each) for each in value.readings)
-        raise self._error(value.place, f"has {show(value.text)}, which is {meanings}, and {why}. Add {flags}.")
+        first, *others = value.readings
+        ways = " or ".join([slot_for(f"Add {convention}", first), *(slot_for(convention, each) for each in others)])
+        raise self._error(value.place, f"has {show(value.text)}, which is {meanings}, and {why}. ", Advice(f"{ways}."))
 
     def _evidence(self, conventions: frozenset[str]) -> tuple[list[str], str | None]:
         """Those of the conventions that every cell could follow, and why that is too little to go by, if it is."""

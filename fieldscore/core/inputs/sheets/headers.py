@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...base.errors import InputError, warn
+from ...base.errors import Advice, InputError, warn
 from ...base.limits import MAX_CELLS, MAX_COLUMNS
 from ...base.options import Options
 from ...base.values import cell_text, spelling
@@ -75,9 +75,9 @@ class Body:
                 meant = [column for column in meant if column.part == "value"] or meant
             if len(meant) > 1:
                 names = " or ".join(show(column.name) for column in meant)
-                raise InputError(f"{self.place}: the column {show(header)} could be {names}. Write one of those.")
+                raise InputError(f"the column {show(header)} could be {names}. Write one of those.", at=self.place)
             if meant and meant[0] in taken:
-                raise InputError(f"{self.place}: two columns hold field {show(meant[0].name)}. Rename or remove one.")
+                raise InputError(f"two columns hold field {show(meant[0].name)}. Rename or remove one.", at=self.place)
             if meant:
                 found[at] = meant[0]
                 taken.add(meant[0])
@@ -94,8 +94,9 @@ class Body:
         remedy = f"If it is {show(spare[near[0]])}, rename that. Otherwise add" if near else "Add"
         others = f" The columns left over are {listed(spare.values())}." if spare and not near else ""
         raise InputError(
-            f"{self.place}: there is no column for field {listed(lacking)}.{others} "
-            f"{remedy} the column, or take the field out of the schema."
+            f"there is no column for field {listed(lacking)}.{others} "
+            f"{remedy} the column, or take the field out of the schema.",
+            at=self.place,
         )
 
     def _lacking(self, record: RecordField, held: set[Field]) -> Iterator[str]:
@@ -103,7 +104,7 @@ class Body:
             if (inner := field.record) and any(column.field in held for column in columns_of(inner)):
                 if field in held:
                     raise InputError(
-                        f"{self.place}: field {show(field.path)} has a column, and so have its fields. Keep either."
+                        f"field {show(field.path)} has a column, and so have its fields. Keep either.", at=self.place
                     )
                 yield from self._lacking(inner, held)
             elif field not in held and not field.is_remark:
@@ -131,7 +132,7 @@ def find_body(book: Workbook, names: Iterable[str] | None, options: Options, *, 
     if errors and merit[0] <= (spellings is None):
         raise errors[0]
     if not merit[1]:
-        raise InputError(f"{book.name}: this is empty. Give a header row, and below it a row for each case.")
+        raise InputError("this is empty. Give a header row, and below it a row for each case.", at=book.name)
     stacked = stacked_header(heads[sheet], skip, spellings) if book.is_saved_by_people else None
     skip, cells = stacked or (skip, heads[sheet][skip][1])
     header = [_header_text(cell) for cell in cells]
@@ -148,7 +149,7 @@ def find_body(book: Workbook, names: Iterable[str] | None, options: Options, *, 
         below = [row for row in below if row[1] not in repeated]
     if book.is_saved_by_people and (len(header) > MAX_COLUMNS or len(header) * len(below) > MAX_CELLS):
         size = f"{MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
-        raise InputError(f"{book.name}: this has more than {size}. Delete unused ones, or save it as JSON Lines.")
+        raise InputError(f"this has more than {size}. Delete unused ones, or save it as JSON Lines.", at=book.name)
     if sheet.delimiter:
         _check_widths(below, len(header), sheet.delimiter)
     body = Body(place, header, [(at, _as_wide(row, len(header))) for at, row in below], gap, book.is_typed)
@@ -179,7 +180,7 @@ def _as_its_owner_reads(body: Body, names: list[str], options: Options, is_gold:
     if hidden := [place for place, cells in laid_out if cells.layout.is_hidden]:
         which = f"this row and {len(hidden) - 1:,} more are" if len(hidden) > 1 else "this row is"
         warn(
-            f"{hidden[0]}: {which} hidden. Hidden rows are read like any other, so delete those that should not count."
+            f"{which} hidden. Hidden rows are read like any other, so delete those that should not count.", at=hidden[0]
         )
     return replace(body, rows=rows)
 
@@ -219,8 +220,9 @@ def _check_no_cases_above(head: list[Row], names: set[str]) -> None:
     above = [row for row in head[:-1] if _filled(row) > 1]
     if (other := _header_among(above, names)) and _likeness(other, names) > 1:
         raise InputError(
-            f"{other[0]}: this looks like a header, but differs from the one at {head[-1][0]}, so the rows between "
-            "them would be left out. Make the two alike, or delete one."
+            f"this looks like a header, but differs from the one at {head[-1][0]}, so the rows between "
+            "them would be left out. Make the two alike, or delete one.",
+            at=other[0],
         )
 
 
@@ -229,12 +231,11 @@ def _check_other_sheets(book: Workbook, chosen: Sheet, names: set[str] | None) -
     heads = {sheet: _head(sheet, lambda error: None) for sheet in book.sheets if sheet is not chosen}
     rivals = [sheet for sheet, head in heads.items() if (head if names is None else _header_among(head, names))]
     if visible := [sheet.title for sheet in rivals if not sheet.hidden]:
-        raise InputError(
-            f"{book.name}: the sheets {listed([chosen.title, *visible])} could each be meant. Put all cases on one, "
-            "or name the gold's with --sheet. Keep predictions in a workbook of their own."
-        )
+        problem = f"the sheets {listed([chosen.title, *visible])} could each be meant. Put all cases on one, or "
+        remedy = Advice("name the gold's with {sheet}. Keep predictions in a workbook of their own.")
+        raise InputError(problem, remedy, at=book.name)
     if rivals:
-        warn(f"{book.name}: did not read the hidden sheet {listed(sheet.title for sheet in rivals)}.")
+        warn(f"did not read the hidden sheet {listed(sheet.title for sheet in rivals)}.", at=book.name)
 
 
 def _without_layout(rows: Iterable[Row], header: list[str], is_text: bool) -> tuple[list[Row], str | None]:
@@ -257,7 +258,7 @@ def _titled(book: Workbook, title: str | None) -> list[Sheet]:
         return [sheet for sheet in book.sheets if not sheet.hidden] or list(book.sheets)
     named = [sheet for sheet in book.sheets if str(sheet.title).strip().casefold() == title.strip().casefold()]
     if not named:
-        raise InputError(f"{book.name}: there is no sheet {show(title)}. {suggest(title, titles)}")
+        raise InputError(f"there is no sheet {show(title)}. {suggest(title, titles)}", at=book.name)
     return named[:1]
 
 
@@ -303,8 +304,8 @@ def _check_widths(rows: list[Row], width: int, delimiter: str) -> None:
     remedy = f"Put quotes around each cell that holds {show(delimiter)}."
     for place, cells in rows:
         if not all(map(is_empty, cells[width:])):
-            raise InputError(f"{place}: this row has {len(cells)} cells, but the header has {width}. {remedy}")
+            raise InputError(f"this row has {len(cells)} cells, but the header has {width}. {remedy}", at=place)
     widths = {len(cells) for _, cells in rows}
     if len(widths) > 1 or min(widths, default=width) < width:
         place, cells = next(row for row in rows if len(row[1]) != width)
-        warn(f"{place}: this row has {len(cells)} cells, but the header has {width}. Check that none has slipped.")
+        warn(f"this row has {len(cells)} cells, but the header has {width}. Check that none has slipped.", at=place)

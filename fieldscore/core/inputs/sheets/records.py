@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...answers.predictions import PredictionRecord
-from ...base.errors import InputError, errors_at, warn
+from ...base.errors import Advice, InputError, errors_at, warn
 from ...base.located import ABOUT_THE_CASE, Located, as_object
 from ...base.options import Options
 from ...base.values import cell_text, spelling
@@ -167,10 +167,8 @@ def id_position(body: Body, found: dict[int, Column], options: Options) -> int |
 def check_id_column(body: Body, options: Options) -> None:
     """Gold that has an `id` needs no other: the name is then for the predictions."""
     if options.id_column is not None and id_position(body, {}, options) is None:
-        raise InputError(
-            f"{body.place}: there is no column {show(options.id_column)} for --id-column. "
-            f"The columns are {listed(filter(None, body.header))}."
-        )
+        problem = Advice("there is no column {} for {id_column}. ", show(options.id_column))
+        raise InputError(problem, f"The columns are {listed(filter(None, body.header))}.", at=body.place)
 
 
 def _others(body: Body, taken: set[int | None]) -> dict[int, str]:
@@ -196,7 +194,7 @@ def _ids(body: Body, at: int | None) -> list[Any]:
     for place, row in body.rows:
         if isinstance(cell := row[at], BrokenCell) or (isinstance(cell, str) and is_error_value(cell)):
             problem = cell.problem if isinstance(cell, BrokenCell) else f"has the error {cell}. Correct the cell."
-            raise InputError(f"{place}: the column {show(body.header[at])} {problem}")
+            raise InputError(f"the column {show(body.header[at])} {problem}", at=place)
     ids = [_label(row[at]) for _, row in body.rows]
     # pandas saves whole numbers as 1001.0 once their column has had a gap.
     if all(isinstance(each, str) and _WHOLE_FLOAT.fullmatch(each) for each in ids if each is not None):
@@ -220,7 +218,7 @@ def _read(body: Body, at: int, column: Column, options: Options, gold: GoldConve
         is_text = column.field.scalar and column.field.scalar.takes_cells_as_shown
         if is_text and not body.is_typed and _are_floated_codes(cells):
             cells = [(place, cell and cell.removesuffix(".0")) for place, cell in cells]
-            warn(f"{body.place}: field {show(column.name)} has codes such as 417.0, which were read as 417.")
+            warn(f"field {show(column.name)} has codes such as 417.0, which were read as 417.", at=body.place)
         return ColumnReader(column.field, options, is_gold=is_gold, gold=gold, is_typed=body.is_typed).read(cells)
     cells = [(place, stored(cell)) for place, cell in cells]
     field: Scalar = NumberField(column.name)
@@ -239,12 +237,13 @@ def _cases(
     lists = {column.lines: Column(column.field, column.lines) for column in found.values() if column.lines}
     if lists and id_at is None:
         raise InputError(
-            f"{body.place}: rows that are line items need a column that names their case. Add one called id."
+            "rows that are line items need a column that names their case. Add one called id.", at=body.place
         )
     if id_at is None and body.gap:
         raise InputError(
-            f"{body.gap}: this row is empty, and with no ids the rows are joined by position. "
-            "If it is a case whose fields are all null, add a column called id. If not, delete it."
+            "this row is empty, and with no ids the rows are joined by position. "
+            "If it is a case whose fields are all null, add a column called id. If not, delete it.",
+            at=body.gap,
         )
     cases = []
     for own_id, rows in _groups(body, id_at, spans_rows=bool(lists)):
@@ -276,7 +275,7 @@ def _groups(body: Body, id_at: int | None, spans_rows: bool) -> list[tuple[Any, 
             if all(map(is_empty, cells)):
                 continue
             if not spans_rows or last is None:
-                raise InputError(f"{place}: this row has no {body.header[id_at]}. Give it one, or remove the row.")
+                raise InputError(f"this row has no {body.header[id_at]}. Give it one, or remove the row.", at=place)
         elif spans_rows and str(own_id) in rows_of:
             last = rows_of[str(own_id)]
         else:
@@ -291,8 +290,9 @@ def _agreed(body: Body, column: Column, values: list[Any], rows: list[int]) -> A
     for row in filled[1:]:
         if values[row] != values[filled[0]]:
             raise InputError(
-                f"{body.rows[row][0]}: field {show(column.name)} differs from {body.rows[filled[0]][0]}, which is the "
-                "same case. Write it once, or the same on each row."
+                f"field {show(column.name)} differs from {body.rows[filled[0]][0]}, which is the "
+                "same case. Write it once, or the same on each row.",
+                at=body.rows[row][0],
             )
     return values[filled[0]] if filled else None
 

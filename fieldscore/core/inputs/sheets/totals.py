@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...base.errors import InputError, warn
+from ...base.errors import Advice, InputError, warn
 from ...base.options import DECIMAL_MARKS
 from ...base.values import cell_text
 from ...base.wording import show
@@ -32,7 +32,7 @@ def without_totals(rows: list[Row], id_at: int | None, item_columns: set[int], t
     for at, (place, cells) in enumerate(rows):
         signs = table.signs(cells, is_last=at == len(rows) - 1)
         if signs and total_rows is None and not signs.is_sure:
-            raise InputError(f"{place}: {_question(signs.label)}")
+            raise InputError(_question(signs.label), at=place)
         if signs and (signs.label or total_rows == "skip"):
             totals.append(place)
             if own := table.leave_out(cells, signs):
@@ -42,19 +42,24 @@ def without_totals(rows: list[Row], id_at: int | None, item_columns: set[int], t
             kept.append((place, cells))
     if totals and total_rows is None:
         more = f" So were {len(totals) - 1:,} more, the last at {totals[-1]}." if len(totals) > 1 else ""
-        warn(f"{totals[0]}: this row of totals was left out.{more} To score every row, add --total-rows keep.")
+        warn(
+            f"this row of totals was left out.{more} ",
+            Advice("To score every row, {add total_rows:keep}."),
+            at=totals[0],
+        )
     return kept
 
 
-def _question(label: str | None) -> str:
+def _question(label: str | None) -> Advice:
     if label:
-        return (
-            f"this row is labelled {show(label)}, but could be a row like the others. To score every row, add "
-            "--total-rows keep. To leave out those that are labelled as totals, add --total-rows skip-labelled."
+        return Advice(
+            "this row is labelled {}, but could be a row like the others. To score every row, {add total_rows:keep}. "
+            "To leave out those that are labelled as totals, {add total_rows:skip-labelled}.",
+            show(label),
         )
-    return (
+    return Advice(
         "this row holds the sum of those above it and lacks a value that they have, but is not labelled as a total. "
-        "To score it, add --total-rows skip-labelled. If it is a total, delete it or add --total-rows skip."
+        "To score it, {add total_rows:skip-labelled}. If it is a total, delete it or {add total_rows:skip}."
     )
 
 

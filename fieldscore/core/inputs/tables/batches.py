@@ -94,7 +94,7 @@ def restore(texts: list[str], name: str, id_column: str | None = None) -> Any:
         members: dict[Any, Any] = {}
         for _, (key, member) in kept:
             if key in members:
-                raise InputError(f"{name}: the id {show(key)} was added twice. Give each case its own id.")
+                raise InputError(f"the id {show(key)} was added twice. Give each case its own id.", at=name)
             members[key] = member
         return members
     if marks in ({_ROW}, {_TYPED_ROW}):
