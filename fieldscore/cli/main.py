@@ -3,7 +3,6 @@
 import errno
 import importlib
 import io
-import pkgutil
 import sys
 import warnings
 from contextlib import suppress
@@ -17,7 +16,16 @@ from fieldscore.cli.output import tell
 from fieldscore.cli.process import clean_up_when_terminated, give_up_writing, tune_for_one_command
 from fieldscore.core.base.errors import InputError, InputWarning
 
-COMMANDS = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+# The headings of `--help`, each with its commands in the order in which people use them.
+_TASKS = {
+    "Score a system": ("score", "schema", "tags"),
+    "Compare and gate": ("compare", "check"),
+    "Skip review": ("threshold", "calibrate", "route", "audit"),
+    "Run a model": ("run",),
+    "Use the benchmark": ("cases", "submit", "leaderboard"),
+    "Publish to the Hugging Face Hub": ("export", "publish"),
+}
+COMMANDS = {name: task for task, names in _TASKS.items() for name in names}
 BAD_INPUT = 2
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -38,7 +46,8 @@ def build_app(names: list[str]) -> typer.Typer:
     """The command with the named subcommands."""
     app = typer.Typer(callback=_root, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     for name in names:
-        app.command(name)(getattr(importlib.import_module(f"{commands.__name__}.{name}"), name))
+        module = importlib.import_module(f"{commands.__name__}.{name}")
+        app.command(name, rich_help_panel=COMMANDS[name])(getattr(module, name))
     return app
 
 
@@ -53,7 +62,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot encode most names.
     # Importing only the subcommand that was asked for keeps start-up short.
-    app = build_app([name for name in arguments[:1] if name in COMMANDS] or COMMANDS)
+    app = build_app([name for name in arguments[:1] if name in COMMANDS] or list(COMMANDS))
     with warnings.catch_warnings():
         warnings.simplefilter("default", InputWarning)
         warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")

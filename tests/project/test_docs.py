@@ -1,6 +1,7 @@
 """The manual's examples, run a page at a time in a folder that holds only `examples/`."""
 
 import doctest
+import pkgutil
 import re
 import shlex
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import fieldscore
+from fieldscore.cli import commands
 from fieldscore.cli.main import COMMANDS
 from fieldscore.core.base import limits
 
@@ -78,3 +80,9 @@ def test_every_limit_is_stated():
     sizes = {name: size for name, size in vars(limits).items() if name.startswith("MAX_")}
     written = {name: f"{size >> 20} MiB" if name.endswith("BYTES") else f"{size:,}" for name, size in sizes.items()}
     assert [name for name, size in written.items() if f"| {size}" not in stated] == []
+
+
+def test_help_lists_every_command_under_a_task(cli):
+    assert sorted(COMMANDS) == sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+    sections = {panel.split("─")[0].strip(): panel for panel in cli("--help").out.split("╭─")[1:]}
+    assert [name for name, task in COMMANDS.items() if f"│ {name} " not in sections[task]] == []
