@@ -1,4 +1,4 @@
-"""The Gradio Space. Run it with `python app.py`; docs/space.md describes it."""
+"""The Gradio Space. Run it with `python app.py`; docs/report.md describes it."""
 
 from fieldscore.space.server import launch
 

@@ -1,4 +1,4 @@
-"""Writes the made-up invoices of docs/routing.md, and a made-up model's answers, beside this script."""
+"""Writes the made-up invoices of docs/review.md, and a made-up model's answers, beside this script."""
 
 import datetime as dt
 import json

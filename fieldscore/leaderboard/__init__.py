@@ -1,1 +1,1 @@
-"""Results that can be shared, and the board that ranks them. docs/leaderboard.md describes both."""
+"""Results that can be shared, and the board that ranks them. docs/baselines.md describes both."""

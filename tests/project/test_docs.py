@@ -8,10 +8,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+import typer
 
 import fieldscore
 from fieldscore.cli import commands
-from fieldscore.cli.main import COMMANDS
+from fieldscore.cli.main import COMMANDS, build_app
 from fieldscore.core.base import limits
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -65,9 +66,23 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text_of(PAGES[0])] == []
 
 
+@pytest.mark.parametrize("page", ["architecture.md", "extending.md"])
+def test_the_modules_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:core|production|readers|runner|families)/[\w/.]*)`", text_of(ROOT / "docs" / page))
+    assert named and [name for name in named if not (ROOT / "fieldscore" / name).exists()] == []
+
+
 def test_the_reference_has_every_public_name_and_command():
     reference = text_of(ROOT / "docs/reference.md")
     assert [name for name in (*fieldscore.__all__, *COMMANDS) if not re.search(rf"`{name}\b", reference)] == []
+
+
+def test_the_reference_has_every_flag():
+    reference = text_of(ROOT / "docs/reference.md")
+    built = typer.main.get_command(build_app(list(COMMANDS))).commands.values()
+    spellings = [each.opts + each.secondary_opts for command in built for each in command.params]
+    flags = [names for names in spellings if names[0].startswith("--")]
+    assert flags and [names for names in flags if not any(re.search(f"{name}[ `]", reference) for name in names)] == []
 
 
 def test_every_key_of_the_summary_is_defined():
@@ -76,7 +91,7 @@ def test_every_key_of_the_summary_is_defined():
 
 
 def test_every_limit_is_stated():
-    stated = text_of(ROOT / "docs/limits.md")
+    stated = text_of(ROOT / "docs/formats.md")
     sizes = {name: size for name, size in vars(limits).items() if name.startswith("MAX_")}
     written = {name: f"{size >> 20} MiB" if name.endswith("BYTES") else f"{size:,}" for name, size in sizes.items()}
     assert [name for name, size in written.items() if f"| {size}" not in stated] == []
