@@ -13,22 +13,7 @@ from typing import Any
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.wording import show, suggest
 from fieldscore.families._family import Family, Pin
-from fieldscore.families._upstream import AbsentError, digest_at_hand, find, is_at_hand, reading
-
-__all__ = [
-    "ALL",
-    "FAMILY_NAMES",
-    "FULL",
-    "GROUPS",
-    "NAMES",
-    "VERSION",
-    "Family",
-    "available",
-    "family",
-    "load_cases",
-    "members",
-    "splits",
-]
+from fieldscore.families._upstream import AbsentError, blaming_changed_files, find, is_available, local_digest
 
 # Raise this with any change to the cases that a converter writes: caches of converted cases are keyed by it.
 VERSION = "2.0.0"
@@ -47,7 +32,7 @@ Folder = str | os.PathLike[str] | None
 
 @dataclass(frozen=True)
 class Conversion:
-    """One split of one family, with what was left out of it (reason: count) and the files unlike their pins."""
+    """One converted split. `dropped` counts what was left out by reason, and `unpinned` has changed files' digests."""
 
     family: Family
     split: str
@@ -66,24 +51,24 @@ def family(name: str) -> Family:
 
 def splits(name: str) -> list[str]:
     """The splits that a name offers, `test` first."""
-    return list(dict.fromkeys(split for member in _declared(name) for split in member.splits))
+    return list(dict.fromkeys(split for member in _families_in(name) for split in member.splits))
 
 
 def members(name: str, split: str = "test") -> list[Family]:
-    """The families that a name stands for: itself or, for `all` and `full`, those of theirs that have the split."""
-    found = [member for member in _declared(name) if split in member.splits]
+    """The families of a name that have this split. Only `all` and `full` have more than one."""
+    found = [member for member in _families_in(name) if split in member.splits]
     if not found:
         raise InputError(f"{name} has no split called {show(split)}. {suggest(split, splits(name))}")
     return found
 
 
 def available(*, split: str = "test", data_dir: Folder = None) -> list[str]:
-    """The names whose files are in `data_dir` or, without one, in the cache, so that loading them downloads nothing."""
+    """The names that load with no download, because their files are in `data_dir` or, without one, in the cache."""
     return [
         name
         for name in NAMES
         if split in splits(name)
-        and all(is_at_hand(pin, data_dir) for member in members(name, split) for pin in member.splits[split])
+        and all(is_available(pin, data_dir) for member in members(name, split) for pin in member.splits[split])
     ]
 
 
@@ -100,8 +85,8 @@ def convert(member: Family, split: str, data_dir: Folder) -> Conversion:
     """Find the upstream files of one split and turn them into cases."""
     files = [find(pin, data_dir) for pin in member.splits[split]]
     dropped: Counter[str] = Counter()
-    with reading(member.name, files):
-        cases = list(_labelled(member.name, member.convert([file.path for file in files], split, dropped)))
+    with blaming_changed_files(member.name, files):
+        cases = list(_with_family(member.name, member.convert([file.path for file in files], split, dropped)))
     if not cases:
         raise AbsentError(f"there are no {member.name} cases in it. Use the upstream file.", at=files[0].path)
     unpinned = {file.pin: file.sha256 for file in files if file.sha256 != file.pin.sha256}
@@ -109,7 +94,7 @@ def convert(member: Family, split: str, data_dir: Folder) -> Conversion:
 
 
 def as_row(case: dict[str, Any]) -> dict[str, str]:
-    """A case as a dataset holds it, with its objects as JSON."""
+    """A case as a dataset's row, with its objects as JSON text."""
     return {
         key: case[key] if isinstance(case[key], str) else json.dumps(case[key], ensure_ascii=False) for key in COLUMNS
     }
@@ -117,18 +102,18 @@ def as_row(case: dict[str, Any]) -> dict[str, str]:
 
 def fingerprint(name: str, data_dir: Folder) -> str:
     """A digest that changes whenever one of a name's files in `data_dir` changes, appears or goes."""
-    pins = dict.fromkeys(pin for member in _declared(name) for pins in member.splits.values() for pin in pins)
-    return hashlib.sha256(repr([digest_at_hand(pin, data_dir) for pin in pins]).encode()).hexdigest()[:16]
+    pins = dict.fromkeys(pin for member in _families_in(name) for pins in member.splits.values() for pin in pins)
+    return hashlib.sha256(repr([local_digest(pin, data_dir) for pin in pins]).encode()).hexdigest()[:16]
 
 
-def _declared(name: str) -> list[Family]:
+def _families_in(name: str) -> list[Family]:
     if name == FULL:
         return [member for member in map(family, FAMILY_NAMES) if not member.generated]
     return [family(member) for member in (_IN_ALL if name == ALL else [name])]
 
 
-def _labelled(name: str, cases: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The family's name goes in front of each id, which makes ids unique across families."""
+def _with_family(name: str, cases: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Give each case its family, and put that in front of its id so that ids are unique across families."""
     seen = set()
     for case in cases:
         key = case.pop("id")

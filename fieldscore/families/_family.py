@@ -11,9 +11,11 @@ from typing import Any
 from urllib.parse import quote
 
 Json = dict[str, Any]
-# The split's files in the order of its pins, the split's name, and a tally of what is left out and why.
+# A converter takes the split's files in the order of its pins, the split's name, and a counter for what it leaves out.
 Converter = Callable[[list[Path], str, Counter[str]], Iterator[Json]]
 
+# Spelt out here because `strftime` follows the machine's locale.
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _LENGTH_BANDS = ((200, "under 200"), (1_000, "200 to 1k"), (10_000, "1k to 10k"), (50_000, "10k to 50k"))
 
 
@@ -38,7 +40,7 @@ class Pin:
 
 @dataclass(frozen=True)
 class Licence:
-    """`key` is the Hub's identifier. `notice` is the file that the licence wants kept with every copy."""
+    """A data set's licence. `key` is the Hub's name for it, and `notice` a file that must go with every copy."""
 
     key: str
     name: str
@@ -81,23 +83,23 @@ def read_json(path: Path) -> Any:
 
 
 def text_id(text: str) -> str:
-    """An id for a record that upstream gives none. It survives reordering."""
+    """An id made from a record's text, so that it does not depend on the record's position."""
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def number(text: str) -> int | float:
-    """A whole number stays whole, so that JSON writes 2019 and not 2019.0."""
+    """Parse a number. A whole one becomes an int, so that JSON writes 2019 and not 2019.0."""
     value = float(text)
     return int(value) if value.is_integer() else value
 
 
 def letters(text: str) -> str:
-    """Letters and digits alone, for finding a label in a text whatever the case, spacing and punctuation."""
+    """A text's letters and digits, case-folded, for finding a label whatever its spacing and punctuation."""
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def as_written(label: str, state: str) -> str:
-    """The label as the text spells it, where annotators changed its spacing or punctuation. Quoting must be right."""
+    """The label as the document spells it, so that a quotation is right where annotators changed the punctuation."""
     pattern = r"[\W_]{0,4}".join(map(re.escape, re.sub(r"[\W_]+", "", label)))
     if label in state or not (found := re.search(pattern, state, re.IGNORECASE)):
         return label
@@ -112,24 +114,43 @@ def field(kind: str, description: str, **options: Any) -> Json:
     return declared | {"options": options} if options else declared
 
 
-def whole(kind: str, description: str, **options: Any) -> Json:
-    """A field that holds a year, a count or a printed figure, where nearly right is wrong."""
+def exact(kind: str, description: str, **options: Any) -> Json:
+    """A numeric field with no tolerance, for a year, a count or a printed figure."""
     return field(kind, description, **options, rel_tol=0, abs_tol=0)
 
 
+def with_fields(kind: str, description: str, fields: Json) -> Json:
+    """A `record` or a `list[record]` in the long form."""
+    return field(kind, description) | {"fields": fields}
+
+
+def tagged_spans(tags: Iterable[str]) -> list[tuple[str, int, int]]:
+    """The type, first position and last position of each span in a sentence's `B-`, `I-` and `O` tags."""
+    spans: list[tuple[str, int, int]] = []
+    previous = ""
+    for position, tag in enumerate(tags):
+        prefix, _, kind = tag.partition("-")
+        if prefix == "I" and kind == previous:
+            spans[-1] = kind, spans[-1][1], position
+        elif tag != "O":
+            spans.append((kind, position, position))
+        previous = kind
+    return spans
+
+
 def gold(value: Any, state: str, alternatives: Iterable[Any] = ()) -> Json:
-    """A gold entry. Its source is `span` only if the value, as JSON writes it, stands in the state."""
+    """A gold entry. Its source is `span` only if the value, as JSON writes it, occurs in the state."""
     if value is None or value == []:
         return {"value": None}
     others: list[Any] = []
     for other in alternatives:
         if other != value and other not in others:
             others.append(other)
-    return {"value": value, "alternatives": others, "source": "span" if _stands_in(value, state) else "derived"}
+    return {"value": value, "alternatives": others, "source": "span" if _occurs_in(value, state) else "derived"}
 
 
 def derived(value: Any, alternatives: Iterable[Any] = ()) -> Json:
-    """A gold entry whose value was normalised or computed, whatever the state happens to hold."""
+    """A gold entry whose source is `derived`, even if its value happens to occur in the document."""
     return gold(value, "", alternatives)
 
 
@@ -145,15 +166,15 @@ def case(key: str, state: str, entries: Mapping[str, tuple[Json, Json]], **tags:
     }
 
 
-def _stands_in(value: Any, state: str) -> bool:
+def _occurs_in(value: Any, state: str) -> bool:
     if isinstance(value, list):
-        return all(_stands_in(item, state) for item in value)
+        return all(_occurs_in(item, state) for item in value)
     if isinstance(value, dict):
-        return all(_stands_in(leaf, state) for leaf in value.values() if leaf is not None)
+        return all(_occurs_in(leaf, state) for leaf in value.values() if leaf is not None)
     if isinstance(value, str):
         return value in state
     if isinstance(value, bool):
         return False
-    # 12.5 stands in "12.50", but not in "112.5" or "12.55".
+    # 12.5 occurs in "12.50", but not in "112.5" or "12.55".
     zeros = "0*" if isinstance(value, float) else r"(?:\.0+)?"
     return re.search(rf"(?<!\d)(?<!\d[.,]){re.escape(str(value))}{zeros}(?![.,]?\d)", state) is not None

@@ -1,11 +1,11 @@
-"""Matching options for texts that the `benchmark` rules alone would judge too kindly, or too harshly."""
+"""Matching options for texts that the `benchmark` rules alone would match too loosely or too strictly."""
 
 from collections.abc import Sequence
 
 from fieldscore.core.matching import patterns
 from fieldscore.families._family import Json
 
-# The rules drop punctuation and articles, which would make 1.5 of 15, and "Customer" of "Customer A".
+# The rules drop punctuation and articles, so 1.5 would match 15, and "Customer A" would match "Customer".
 _MARK_IN_A_FIGURE = [patterns.MARK_IN_A_FIGURE, "x"]
 _LETTER_A = [patterns.LETTER_A, "aa"]
 _LEAST_F1 = 0.8
@@ -17,7 +17,7 @@ NUMBERING: Json = {"replace": [[patterns.BETWEEN_FIGURES, " "], [patterns.DASH, 
 
 
 def passages(similarity: str, threshold: float) -> Json:
-    """Long texts match by their words. A short one is run into one word, so it must be equal."""
+    """Options that match long texts by their shared words. A short text is joined into one word, so must be equal."""
     words = range(1, patterns.FEW_WORDS + 1)
     short = [patterns.SHORT_TEXT, "".join(rf"\g<{at}>" for at in words)]
     steps = [[patterns.ARTICLE, ""], _MARK_IN_A_FIGURE, short]
@@ -25,9 +25,9 @@ def passages(similarity: str, threshold: float) -> Json:
 
 
 def quotations(texts: Sequence[str]) -> Json:
-    """Nobody can tell just where a long quotation should begin and end.
+    """Options for a field whose gold is these quotations. A long one may start or end a few words off.
 
-    The options follow the gold, so they would give nulls away in a family that has any.
+    The options depend on the gold, so they would reveal the nulls in a family that has any.
     """
     are_long = [len(text.split()) > patterns.FEW_WORDS for text in texts]
     if all(are_long):

@@ -16,23 +16,23 @@ _TIMEOUT_SECONDS = 30
 
 
 class AbsentError(InputError):
-    """The data folder lacks what a split is made from."""
+    """A file that a split needs is missing from the data folder, or holds no cases."""
 
 
 @dataclass(frozen=True)
-class Found:
+class LocalFile:
     pin: Pin
     path: Path
     sha256: str
 
 
-def find(pin: Pin, data_dir: str | os.PathLike[str] | None) -> Found:
-    """The pinned file. One in `data_dir` is used even if it differs from the pin; one in the cache is replaced."""
+def find(pin: Pin, data_dir: str | os.PathLike[str] | None) -> LocalFile:
+    """Find or download a pinned file. One that differs is used if it is in `data_dir`, and replaced if cached."""
     path = _path(pin, data_dir)
     if data_dir is None:
-        if not is_at_hand(pin, None):
+        if not is_available(pin, None):
             _download(pin, path)
-        return Found(pin, path, pin.sha256)
+        return LocalFile(pin, path, pin.sha256)
     if not Path(data_dir).expanduser().is_dir():
         raise InputError(f"there is no such folder. Give the one that holds {pin.place}.", at=data_dir)
     if not path.is_file():
@@ -40,23 +40,23 @@ def find(pin: Pin, data_dir: str | os.PathLike[str] | None) -> Found:
     digest = _sha256(path)
     if digest != pin.sha256:
         warn(f"{path} differs from the pinned upstream file, so scores on it may differ from other people's.")
-    return Found(pin, path, digest)
+    return LocalFile(pin, path, digest)
 
 
-def is_at_hand(pin: Pin, data_dir: str | os.PathLike[str] | None) -> bool:
+def is_available(pin: Pin, data_dir: str | os.PathLike[str] | None) -> bool:
     """Whether `find` would succeed without a download."""
-    return digest_at_hand(pin, None) == pin.sha256 if data_dir is None else _path(pin, data_dir).is_file()
+    return local_digest(pin, None) == pin.sha256 if data_dir is None else _path(pin, data_dir).is_file()
 
 
-def digest_at_hand(pin: Pin, data_dir: str | os.PathLike[str] | None) -> str | None:
-    """The SHA-256 of whatever lies in the pin's place."""
+def local_digest(pin: Pin, data_dir: str | os.PathLike[str] | None) -> str | None:
+    """The SHA-256 of the local copy of a pinned file, or None if there is no copy."""
     path = _path(pin, data_dir)
     return _sha256(path) if path.is_file() else None
 
 
 @contextmanager
-def reading(name: str, files: list[Found]) -> Iterator[None]:
-    """Blame a converter's failure on the files that differ from their pins. With none, the fault is ours."""
+def blaming_changed_files(name: str, files: list[LocalFile]) -> Iterator[None]:
+    """Turn a converter's failure into an `InputError` if a file differs from its pin. Otherwise it is our bug."""
     from zipfile import BadZipFile
     from zlib import error as ZlibError
 
@@ -90,7 +90,7 @@ def _sha256(path: Path) -> str:
 
 
 def _download(pin: Pin, path: Path) -> None:
-    """pooch checks the hash before it gives the file its name."""
+    """Download a file. pooch checks its hash before moving it to `path`, so a bad download leaves nothing."""
     import pooch
 
     pooch.get_logger().setLevel("WARNING")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from fieldscore.families._family import Family, Json, Licence, Pin, case, field, github, gold, letters, text_id, whole
+from fieldscore.families._family import Family, Json, Licence, Pin, case, exact, field, github, gold, letters, text_id
 from fieldscore.families._matching import NAMES, NUMBERING
 
 _PREFIX = github("inukshuk/anystyle", "c6f5fb2fa6e8ce9456ad1e1e88d6bba5f3d7731d")
@@ -74,7 +74,7 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
         years = set(_YEAR.findall(" ".join(found["date"])))
         if len(years) == 1 or not (years or _YEAR.search(state)):
             year = int(years.pop()) if years else None
-            entries["year"] = whole("number", "The year of publication."), gold(year, state)
+            entries["year"] = exact("number", "The year of publication."), gold(year, state)
         else:
             dropped["years where several are tagged, or one is present but not tagged"] += 1
         kind = "article" if found["journal"] else "chapter or paper" if found["container-title"] else "book or other"
@@ -94,14 +94,14 @@ def _why_unusable(tag: str, found: dict[str, list[str]]) -> str | None:
 
 
 def _forms(segment: str, surplus: str | None) -> list[str]:
-    """The bare value, then the segment as tagged, then both as a keyboard would type them."""
+    """A part's accepted spellings: the bare value, the segment as tagged, and both with plain quotes and dashes."""
     bare = _trimmed(re.sub(surplus, "", _trimmed(segment), flags=re.IGNORECASE) if surplus else segment)
     forms = [bare, segment] if letters(bare) and bare in segment else [segment]
     return [*forms, *(unicodedata.normalize("NFKC", form).translate(_PLAIN) for form in forms)]
 
 
 def _trimmed(text: str) -> str:
-    """Without the punctuation that parts one segment from the next. An initial keeps its full stop."""
+    """Remove the punctuation that separates a segment from the next. An initial keeps its full stop."""
     core = text.lstrip(" .,;:").rstrip(" .,;:")
     if core[:1] in "\"“„«‘'" and core[-1:] in "\"”“»’'":
         core = core[1:-1].strip(" .,;:")

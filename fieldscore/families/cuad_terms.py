@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldscore.families import cuad
-from fieldscore.families._family import CC_BY, Family, Json, Pin, as_written, case, field, github, gold, letters, whole
+from fieldscore.families._family import CC_BY, Family, Json, Pin, as_written, case, exact, field, github, gold, letters
 from fieldscore.families._matching import NAMES
 
 _CLAUSES = Pin(
@@ -27,12 +27,12 @@ _ROLE = re.compile(r"(the|an?) [a-z]+|Agent")
 _NOT_ONE_VALUE = "answers that are not one plain value (perpetual, redacted, several, or blank beside a clause)"
 _NOT_IN_TEXT = "answers that the contract's text does not bear out"
 
-# A value with its alternatives, read from the typed answer and the contract's letters.
+# A reader takes the annotators' answer and the contract's `letters`, and returns the value and its alternatives.
 Reader = Callable[[str, str], list[Any]]
 
 
 class _Unusable(Exception):
-    """The reason why an answer cannot be gold."""
+    """Raised for an answer that cannot be gold. Its message is the reason for dropping it."""
 
 
 def _day(answer: str) -> datetime:
@@ -106,7 +106,7 @@ def _parties(answer: str, text: str) -> list[Any]:
     short = {letters(name) for name in re.findall(r"[\"“]([^\"“”]+)[\"”]", answer)}
     short |= {letters(name.split()[0]) for name in names if name}
     # Some entries only join short names, to say that together they are "the Parties".
-    names = [name for name in dict.fromkeys(names) if name and not (_only_short(name, short) or _REMARK.search(name))]
+    names = [name for name in dict.fromkeys(names) if name and not (_all_short(name, short) or _REMARK.search(name))]
     if not names or any("[" in name or not letters(name) or _ROLE.fullmatch(name) for name in names):
         raise _Unusable(_NOT_ONE_VALUE)
     if any(letters(name) not in text for name in names):
@@ -114,7 +114,7 @@ def _parties(answer: str, text: str) -> list[Any]:
     return [names]
 
 
-def _only_short(name: str, short: set[str]) -> bool:
+def _all_short(name: str, short: set[str]) -> bool:
     parts = [letters(part) for part in re.split(",| and ", name) if letters(part)]
     return len(parts) > 1 and short.issuperset(parts)
 
@@ -142,14 +142,14 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
                 values = [[as_written(party, state) for party in values[0]], *values]
             is_period = declared["type"] == "duration"
             entries[name] = declared, gold(values[0], "" if is_period else state, values)
-        if not _settle_expiry(entries, text):
+        if not _accept_expiry(entries, text):
             del entries["expiration_date"]
             dropped[_NOT_IN_TEXT] += 1
         yield case(contract["title"].strip(), state, entries)
 
 
-def _settle_expiry(entries: dict[str, tuple[Json, Json]], text: str) -> bool:
-    """Whether a reader could arrive at the expiry date. A computed one gains the other way of counting."""
+def _accept_expiry(entries: dict[str, tuple[Json, Json]], text: str) -> bool:
+    """Whether the expiry date is written or can be computed. A computed one gets a day's leeway as an alternative."""
     days = {
         name: datetime.fromisoformat(entry["value"])
         for name, (declared, entry) in entries.items()
@@ -189,12 +189,12 @@ def _fields() -> dict[str, tuple[str, Reader, Json]]:
         "renewal_term": (
             "Renewal Term",
             _months,
-            whole("duration", "The length of one renewal after the initial term, in months.", unit="months"),
+            exact("duration", "The length of one renewal after the initial term, in months.", unit="months"),
         ),
         "renewal_notice": (
             "Notice Period To Terminate Renewal",
             _days,
-            whole(
+            exact(
                 "duration",
                 "The notice needed to stop a renewal, in days. Count a month as 30 days and a year as 365.",
                 unit="days",
@@ -211,7 +211,7 @@ def _fields() -> dict[str, tuple[str, Reader, Json]]:
 
 
 def _key(title: str) -> str:
-    """File names and titles differ in punctuation and in how accents are encoded."""
+    """A key that joins a file's name to a contract's title, which differ in punctuation and in their accents."""
     return re.sub(r"[^a-z0-9()]", "", unicodedata.normalize("NFKD", title).lower())
 
 

@@ -20,7 +20,7 @@ _NOTICE, *_TEST = (
 
 
 def _typed(value: Any, declared: Json) -> Any:
-    """Upstream keeps dates and some amounts as they are printed, and blanks as empty text."""
+    """Convert a cell to its column's type. Upstream keeps dates and some amounts as printed, and blanks as `""`."""
     if value in (None, "", []):
         return None
     if "fields" in declared:

@@ -11,13 +11,13 @@ from fieldscore.families._family import (
     Pin,
     case,
     derived,
+    exact,
     field,
     github,
     gold,
     letters,
     number,
     read_json,
-    whole,
 )
 from fieldscore.families._matching import NAMES
 
@@ -39,13 +39,13 @@ _FILES = (
 )
 # The simulator's "today", which no dialogue states.
 _TODAY = "Today is Friday, 1 March 2019."
-# Upstream's dialogue state takes in what the assistant proposes only for the slots of a booking or purchase.
+# Upstream's dialogue state includes what the assistant proposes only for the slots of a booking or purchase.
 _AGREED = "Give what the user last asked for, or was offered and did not turn down. Otherwise null."
 _ASKED = "Give what the user last asked for. Null if the user named none, even if the assistant did."
 
 
 def _field(slot: Json) -> Json:
-    """Upstream's schema has no types, so they are assigned by the slot's name."""
+    """A slot's field. Upstream's schema has no types, so the type goes by the slot's name."""
     name, subject = slot["name"], slot["description"].rstrip(".")
     wanted = _AGREED if slot["is_booked"] else _ASKED
     description = f"{subject[0].upper()}{subject[1:]}. {wanted}"
@@ -53,11 +53,11 @@ def _field(slot: Json) -> Json:
     if "date" in words or "time" in words:
         return field("date" if "date" in words else "time", description)
     if name == "stay_length":
-        return whole("duration", description, unit="days")
+        return exact("duration", description, unit="days")
     if name == "amount":
         return field("number", f"{subject}, in dollars. {wanted}", decimals=2)
     if name.startswith("number_of_") or name in ("num_passengers", "star_rating", "rating", "year"):
-        return whole("number", description)
+        return exact("number", description)
     if slot["is_categorical"]:
         return field("text", description, choices=list(slot["possible_values"]))
     return field("text", description, **NAMES)
@@ -75,7 +75,7 @@ def _slots(service: Json) -> list[Json]:
 
 
 def _canonical_forms(dialogue: Json) -> dict[tuple[str, str], str]:
-    """For each (slot, wording) that either speaker used, the simulator's own value."""
+    """The simulator's own value for each (slot, wording) that either speaker used."""
     return {
         (action["slot"], wording): canonical
         for turn in dialogue["turns"]

@@ -31,7 +31,7 @@ _LAST_YEAR = 2019
 
 
 def _date(printed: str) -> str | None:
-    """Year first if it has four digits, else day first, else month first."""
+    """A printed date in ISO 8601, or None. The day is taken to come before the month unless that is impossible."""
     parts = [
         _MONTHS.index(part[:3]) + 1 if part[:3] in _MONTHS else part for part in re.findall(r"[A-Z]+|\d+", printed)
     ]

@@ -12,13 +12,13 @@ from fieldscore.families._family import (
     Pin,
     as_written,
     case,
+    exact,
     field,
     github,
     gold,
     letters,
     number,
     read_json,
-    whole,
 )
 from fieldscore.families._matching import quotations
 
@@ -61,7 +61,7 @@ def _figures(question: str, figures: list[re.Match[str]], many: bool, state: str
         places = max(2, *(len(figure["digits"].partition(".")[2]) for figure in figures))
         declared = field(kind, description, decimals=places)
     else:
-        declared = whole(kind, description)
+        declared = exact(kind, description)
     return declared, gold(values, state, [signed]) if many else gold(values[0], state, signed)
 
 
@@ -110,7 +110,7 @@ FAMILY = Family(
         "Finance. ACL 2021."
     ),
     changes=(
-        "Each question whose answer stands in the document is a field, named by its id. Figures are numbers as "
+        "Each question whose answer occurs in the document is a field, named by its id. Figures are numbers as "
         "printed, without their scale. A list's order is not scored. No field is null."
     ),
     splits={"test": (_TEST,), "validation": (_DEV,)},

@@ -7,18 +7,19 @@ from datetime import datetime
 from pathlib import Path
 
 from fieldscore.families._family import (
+    WEEKDAYS,
     Family,
     Json,
     Licence,
     Pin,
     case,
     derived,
+    exact,
     field,
     github,
     number,
     read_json,
     text_id,
-    whole,
 )
 
 _PREFIX = github("microsoft/Recognizers-Text", "90e968ea44dc8fda3f2e1c3e4b20aa233817488d")
@@ -30,7 +31,6 @@ _SENTENCES = Pin(
     "7a9ff209927f3c5d9b26e28935706b46ff8433bde4b49e2135dee186752938a4",
 )
 _TERMS = Pin("timex", _PREFIX, "LICENSE", 1_183, "dea9265341829002e2c23a7372393eb2ed6e26085fb623f38a4ba0af833f30a6")
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # Wordings that the library labels by a rule of its own, where a careful reader would answer otherwise.
 _CONVENTION = re.compile(
     r"""
@@ -60,7 +60,7 @@ def _fields() -> Json:
             'The moment that the sentence gives as a day with a time, or by the clock ("now", "in ten minutes"). '
             "The end of a day is 23:59:59. Give no time zone.",
         ),
-        "duration": whole(
+        "duration": exact(
             "duration",
             "How long something lasts, in seconds; a night is a day, a month 30 days and a year 365. "
             'Null for an offset that only fixes a day or a moment ("in two weeks").',
@@ -90,7 +90,7 @@ def _state(record: Json) -> str:
     if "Context" not in record:
         return record["Input"]
     now = datetime.fromisoformat(record["Context"]["ReferenceDateTime"])
-    return f"It is now {_WEEKDAYS[now.weekday()]} {now:%Y-%m-%d %H:%M:%S}.\nSentence: {record['Input']}"
+    return f"It is now {WEEKDAYS[now.weekday()]} {now:%Y-%m-%d %H:%M:%S}.\nSentence: {record['Input']}"
 
 
 def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[Json]:

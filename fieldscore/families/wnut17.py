@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from fieldscore.families._family import CC_BY, Family, Json, Pin, case, field, github, gold
+from fieldscore.families._family import CC_BY, Family, Json, Pin, case, field, github, gold, tagged_spans
 from fieldscore.families._matching import NAMES
 
 _PREFIX = github("leondz/emerging_entities_17", "e52a2d2a71ac1a051ca2d532eef28653c5c02603")
@@ -31,14 +31,8 @@ _KINDS = {
 
 def _mentions(rows: list[list[str]]) -> dict[str, list[str]]:
     mentions: dict[str, list[str]] = {kind: [] for kind in _KINDS}
-    previous = ""
-    for token, tag in rows:
-        mark, _, kind = tag.partition("-")
-        if mark == "I" and kind == previous:
-            mentions[kind][-1] += f" {token}"
-        elif tag != "O":
-            mentions[kind].append(token)
-        previous = kind
+    for kind, first, last in tagged_spans(tag for _, tag in rows):
+        mentions[kind].append(" ".join(token for token, _ in rows[first : last + 1]))
     return mentions
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fieldscore.families._family import CC_BY_SA, Family, Json, Pin, case, field, github, gold
+from fieldscore.families._family import CC_BY_SA, Family, Json, Pin, case, field, github, gold, tagged_spans
 from fieldscore.families._matching import NAMES
 
 _PREFIX = github("mainlp/xsid", "761d926c3f2e9f6bea13192d2f39cec1d04d9777")
@@ -58,7 +58,7 @@ _SLOTS = {
     "track": "The song's title",
     "weather/attribute": "The words for a kind of weather or temperature, or for what it calls for, such as 'umbrella'",
 }
-# What a request is about, and its fields. The model is told the first, so the second gives nothing more away.
+# Each topic's name and its slots. The descriptions name the topic, so the choice of slots reveals nothing more.
 _TOPICS = {
     "alarm": ("alarms", "datetime recurring_datetime reference"),
     "reminder": ("reminders", "datetime recurring_datetime reference reminder/todo"),
@@ -91,29 +91,25 @@ _TOKENISERS_SPACES = re.compile(rf" +(?=[{_WIDE}])|(?<=[{_WIDE}]) +| +(?=[?!.,؟
 _GLOSS = re.compile(r" ?\[[^\]]*\]")
 
 
-def _as_people_write(text: str, language: str) -> str:
+def _detokenised(text: str, language: str) -> str:
     return _TOKENISERS_SPACES.sub("", _GLOSS.sub("", text) if language == "sr" else text).strip()
 
 
 def _mentions(text: str, rows: list[list[str]], language: str) -> dict[str, list[str]]:
-    """Each slot's words, cut from the text and not joined from tokens, which would change their spacing."""
+    """Each slot's mentions. They are cut from the text, since joining tokens would change their spacing."""
     glosses = [found.span() for found in _GLOSS.finditer(text)] if language == "sr" else []
-    spans: dict[str, list[list[int]]] = {}
-    end, previous = 0, ""
+    offsets, tags, end = [], [], 0
     for _, token, _, tag in rows:
         if not (found := re.compile(r"\s*".join(map(re.escape, "".join(token.split())))).search(text, end)):
             raise ValueError(f"the token {token} is not in its request")
         start, end = found.span()
-        if any(left <= start < right for left, right in glosses):
-            continue
-        mark, _, slot = tag.partition("-")
-        slot = _SAME_AS.get(slot, slot)
-        if mark == "I" and slot == previous:
-            spans[slot][-1][1] = end
-        elif tag != "O":
-            spans.setdefault(slot, []).append([start, end])
-        previous = slot
-    return {slot: [_as_people_write(text[a:b], language) for a, b in places] for slot, places in spans.items()}
+        if not any(left <= start < right for left, right in glosses):
+            offsets.append((start, end))
+            tags.append(tag[:2] + _SAME_AS.get(tag[2:], tag[2:]))
+    mentions: dict[str, list[str]] = {}
+    for slot, first, last in tagged_spans(tags):
+        mentions.setdefault(slot, []).append(_detokenised(text[offsets[first][0] : offsets[last][1]], language))
+    return mentions
 
 
 def _requests(path: Path, language: str, dropped: Counter[str]) -> Iterator[Json]:
@@ -122,7 +118,7 @@ def _requests(path: Path, language: str, dropped: Counter[str]) -> Iterator[Json
         lines = block.split("\n")
         notes = {key: value for key, _, value in (line.partition(" = ") for line in lines if line.startswith("#"))}
         rows = [line.split("\t") for line in lines if not line.startswith("#")]
-        state = _as_people_write(notes["# text"], language)
+        state = _detokenised(notes["# text"], language)
         topic = notes["# intent"].partition("/")[0]
         about, slots = _TOPICS[topic]
         mentions = _mentions(notes["# text"], rows, language)

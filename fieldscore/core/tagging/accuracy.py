@@ -21,24 +21,24 @@ _BLOCK_BYTES = 2**19  # Scores are searched a block at a time, so that the check
 
 @dataclass(frozen=True)
 class Tokens:
-    """The tokens that count, end to end: two tag ids each, how many each sentence has, and the ids' names if known."""
+    """The gold and predicted tag ids of the tokens that are not padding, with each sentence's length."""
 
     gold: np.ndarray
     predicted: np.ndarray
     lengths: np.ndarray
-    names: tuple[str, ...] | None
+    names: tuple[str, ...] | None  # The tag of each id, if known.
 
     def correct_per_sentence(self) -> np.ndarray:
         return sum_per_sentence(self.gold == self.predicted, self.lengths)
 
 
 def rate(part: float, whole: float) -> float | None:
-    """A share, which is undefined when there is nothing to share."""
+    """`part` over `whole`, or None if `whole` is 0."""
     return float(part / whole) if whole else None
 
 
 def sum_per_sentence(flags: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """How many of each sentence's positions are set."""
+    """The number of true flags in each sentence."""
     sums = np.zeros(len(lengths), np.intp)
     filled = lengths > 0
     sums[filled] = np.add.reduceat(flags, (np.cumsum(lengths) - lengths)[filled], dtype=np.intp)
@@ -115,7 +115,7 @@ def read_label_names(label_names: LabelNames | None) -> tuple[str, ...] | None:
 
 
 def read_tokens(predictions: Any, labels: Any, *, pad: Pad, label_names: LabelNames | None = None) -> Tokens:
-    """Check both sides, drop the padding and take each token's best tag."""
+    """Validate predictions and labels, drop the padding and take each token's highest-scoring tag."""
     if isinstance(pad, bool) or not isinstance(pad, _PAD_TYPES):
         raise InputError(f"pad is {show(pad)}. Give the label that marks padding, or None if there is none.")
     names = read_label_names(label_names)
@@ -152,7 +152,7 @@ def read_tokens(predictions: Any, labels: Any, *, pad: Pad, label_names: LabelNa
 
 
 def check_width(scores: Concatenated, names: tuple[str, ...]) -> None:
-    """Refuse scores that are not one for each name."""
+    """Raise unless each token has one score for each tag's name."""
     if scores.values.ndim == 2 and scores.values.shape[1] != len(names):
         raise InputError(
             f"The predictions score {counted(scores.values.shape[1], 'tag')}, but label_names has {len(names)}. "

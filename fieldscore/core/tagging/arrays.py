@@ -1,4 +1,4 @@
-"""Tags, tag ids and scores in any container, laid end to end in one numpy array."""
+"""Tags, tag ids and scores in any container, concatenated into one numpy array."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -17,14 +17,14 @@ _FORMS = "Give one list per sentence, of tags, of tag ids, or of a score for eac
 
 @dataclass(frozen=True)
 class Concatenated:
-    """Every position of every sentence. Where `vocabulary` is set the input held text, and `values` index it."""
+    """The values of all sentences in one array. If the input held text, `values` are indexes into `vocabulary`."""
 
     values: np.ndarray
     lengths: np.ndarray
     vocabulary: list[Any] | None = None
 
     def place(self, position: int) -> str:
-        """Where a position stood in the input."""
+        """A position's sentence and token in the input, for a message."""
         ends = np.cumsum(self.lengths)
         sentence = int(np.searchsorted(ends, position, side="right"))
         return f"sentence {sentence + 1}, token {position - ends[sentence] + self.lengths[sentence] + 1}"
@@ -46,7 +46,7 @@ def is_sequence(value: Any) -> bool:
 
 
 def sentences_of(values: Any, name: str) -> Any:
-    """An array of numbers if the input is one, and otherwise a list."""
+    """The input as a numpy array if it is an array of numbers, and otherwise as a list."""
     if hasattr(values, "__array__"):
         array = as_numpy(values)
         if array.ndim:

@@ -1,4 +1,4 @@
-"""The entities that a sequence of tags spells."""
+"""Reading entities from a sequence of tags."""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class TagSet:
     closes: np.ndarray
 
     def entities(self, ids: np.ndarray, lengths: np.ndarray, scheme: str | None = None) -> Entities:
-        """The entities in sentences laid end to end.
+        """The entities in the concatenated tag ids of sentences with these lengths.
 
         With no scheme, any tag that cannot continue an entity starts one, as in the CoNLL shared tasks. That reads
         IOB1, IOB2 and BIOES alike. Under a scheme, a span that breaks it is no entity.
@@ -52,13 +52,13 @@ class TagSet:
         types, opens, closes = self.type[tags], self.opens[tags], self.closes[tags]
         starts_sentence = np.zeros(len(ids) + 1, bool)
         starts_sentence[np.cumsum(lengths)] = True
-        apart = starts_sentence[inside]  # From the last token of the same type.
+        apart = starts_sentence[inside]  # True unless the previous token has the same type.
         apart[:1] = True
         apart[1:] |= (np.diff(inside) > 1) | (types[1:] != types[:-1])
         starts = apart | opens | np.roll(closes, 1)
         first, last = np.flatnonzero(starts), np.flatnonzero(np.roll(starts, -1))
         found = Entities(inside[first], inside[last], types[first])
-        if scheme == "IOB1":  # Its B- only ever parts two entities of one type.
+        if scheme == "IOB1":  # It uses B- only between two adjacent entities of one type.
             return found.where(~(opens[first] & apart[first]))
         return found.where(opens[first] & (closes[last] | (scheme == "IOB2"))) if scheme else found
 
@@ -69,7 +69,7 @@ def is_tag(name: str) -> bool:
 
 
 def read_scheme(scheme: str | None) -> str | None:
-    """A scheme's name in our spelling."""
+    """A scheme's standard name, so `IOB2` for `bio`. Raises for an unknown one."""
     if scheme is None:
         return None
     name = str(scheme).upper()
@@ -80,7 +80,7 @@ def read_scheme(scheme: str | None) -> str | None:
 
 
 def read_tag_set(names: Sequence[str], scheme: str | None = None) -> TagSet:
-    """The meaning of tags given in the order of their ids."""
+    """Parse tags, which are given in the order of their ids."""
     parts = [_split(name, scheme) for name in names]
     types = sorted({kind for _, kind in parts if kind})
     numbers = {kind: number for number, kind in enumerate(types)}

@@ -1,4 +1,4 @@
-"""Intervals for a tagger's measures. The tags of a sentence fail together, so a sentence is its document."""
+"""Intervals for a tagger's measures. The tags of a sentence fail together, so each counts as a document."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ RATES = {"precision": (0.0, 1.0), "recall": (1.0, 0.0), "f1": (0.5, 0.5)}
 
 
 def type_measure(rate: str, kind: str) -> str:
-    """`entity_f1_type_PER`."""
+    """The name of one type's rate, such as `entity_f1_type_PER`."""
     return slice_name(f"entity_{rate}", "type", kind)
 
 
@@ -29,7 +29,10 @@ def sentence_intervals(
     level: float,
     seed: int,
 ) -> dict[str, Interval | None]:
-    """Each estimate's interval, from each accuracy's count by sentence and the gold, predicted and correct entities."""
+    """The interval of each estimate.
+
+    `right_tokens` has each accuracy's count by sentence. `entities` are the gold, the predicted and the correct ones.
+    """
     level = read_rate(level)
     check_level_and_seed(level, seed)
     found: dict[str, Interval | None] = dict.fromkeys(estimates)

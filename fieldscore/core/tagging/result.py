@@ -21,7 +21,7 @@ MEASURES = ("token_accuracy", "all_o_accuracy", *(f"entity_{name}" for name in R
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TaggingResult:
-    """What `score_tags` found. Every measure is a ratio of sums over sentences."""
+    """A tagger's scores, from `score_tags`. Every measure is a ratio of sums over sentences."""
 
     _lengths: np.ndarray
     _correct_tokens: np.ndarray
@@ -75,7 +75,7 @@ class TaggingResult:
     def intervals(
         self, names: Iterable[str] | None = None, *, level: float = 0.95, seed: int = 0
     ) -> dict[str, Interval | None]:
-        """What `interval` gives for each name, but quicker. By default, for every measure, overall and by type."""
+        """The intervals of several measures at once. By default, of every measure, overall and by type."""
         estimates = _measures(self.summary())
         if names is not None:
             estimates = {name: _look_up(estimates, name) for name in ([names] if isinstance(names, str) else names)}
@@ -142,13 +142,13 @@ def tagging_summary(
     flat: bool = False,
     intervals: bool = False,
 ) -> dict[str, Any]:
-    """`score_tags` and `summary` in one call, as the metric's "tagging" configuration makes it."""
+    """`score_tags` and `summary` in one call, for the metric's "tagging" configuration."""
     result = score_tags(predictions, references, label_names=label_names, pad=pad, scheme=scheme)
     return result.summary(flat=flat, intervals=intervals)
 
 
 def name_of_pad(pad: Pad, names: tuple[str, ...] | None) -> str | None:
-    """The padding's own tag, where the tag set has one."""
+    """The name of the padding's tag, or None if it has none. Raises if that is an entity's tag or `O`."""
     name = pad if pad is None or isinstance(pad, str) else dict(enumerate(names or ())).get(pad)
     if name is not None and is_tag(name):
         raise InputError(

@@ -50,7 +50,7 @@ def tags_to_fields(
         values = [" ".join(words[first : last + 1]) for first, last in zip(mentions.first, mentions.last, strict=True)]
         prediction[field] = {"value": values or None}
         if probabilities is not None:
-            prediction[field] |= _certainty(probabilities, ids, tag_set, types, mentions)
+            prediction[field] |= _confidence_and_p_null(probabilities, ids, tag_set, types, mentions)
     return prediction
 
 
@@ -91,17 +91,17 @@ def _probabilities(flat: Concatenated) -> np.ndarray:
     return scores / scores.sum(axis=1, keepdims=True)
 
 
-def _certainty(
+def _confidence_and_p_null(
     probabilities: np.ndarray, ids: np.ndarray, tag_set: TagSet, types: list[int], mentions: Entities
 ) -> dict[str, float]:
-    """The chance of a tagging that gives a field these very spans, and of one that gives it none."""
+    """The probabilities that a field gets exactly these spans, and that it gets none."""
     elsewhere = ~np.isin(tag_set.type, types)
     allowed = np.tile(elsewhere, (len(ids), 1))
     for first, last, kind in zip(mentions.first, mentions.last, mentions.type, strict=True):
         allowed[first : last + 1] = tag_set.type == kind
         allowed[first + 1 : last + 1] &= ~tag_set.opens
         allowed[first:last] &= ~tag_set.closes
-    # Where two mentions of a type touch, the tag that parts them must go on doing so.
+    # Where two mentions of a type touch, only tags that keep them separate are allowed.
     touching = (mentions.first[1:] == mentions.last[:-1] + 1) & (mentions.type[1:] == mentions.type[:-1])
     for first in mentions.first[1:][touching]:
         if tag_set.opens[ids[first]]:

@@ -1,4 +1,4 @@
-"""The tagging measures as a transformers Trainer asks for them."""
+"""The tagging measures as `compute_metrics` for a transformers Trainer."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ class TrainerMetrics:
         self._batches: list[Tokens] = []
 
     def __call__(self, evaluation: Any, compute_result: bool = True) -> dict[str, float]:
-        """Count an `EvalPrediction`. With `compute_result`, score all counted since the last result."""
+        """Add an `EvalPrediction`. With `compute_result`, score everything added since the last result."""
         predictions, labels, *_ = evaluation
         batches, self._batches = self._batches, []  # An error must not leave batches for the next evaluation.
         in_batches = isinstance(labels, list) and labels and getattr(labels[0], "ndim", 0) == 2

@@ -1,8 +1,8 @@
-"""Hotel bookings. The desk's hours may stand where no arrival time does, and a changed date beside the right one."""
+"""Hotel bookings. The distractors include the desk's closing time, and an arrival date that was changed."""
 
 from datetime import datetime, time, timedelta
 
-from fieldscore.families._family import Json, field, whole
+from fieldscore.families._family import Json, exact, field
 from fieldscore.families._generated.writer import Document, Writer, fact, yes_or_no
 
 _ROOMS = ("single", "double", "twin", "suite")
@@ -16,8 +16,8 @@ def _fields() -> Json:
         "guest": field("text", "The full name of the guest who will stay."),
         "check_in": field("date", "The day of arrival, as now booked."),
         "arrival_time": field("time", "The time at which the guest expects to arrive."),
-        "stay": whole("duration", "The length of the stay in days, one for each night.", unit="days"),
-        "adults": whole("number", "How many adults will stay."),
+        "stay": exact("duration", "The length of the stay in days, one for each night.", unit="days"),
+        "adults": exact("number", "How many adults will stay."),
         "room": field("text", "The kind of room booked.", choices=list(_ROOMS)),
         "breakfast": field("boolean", "Whether breakfast is included in the price, if the text says."),
         "extras": field(
@@ -97,5 +97,5 @@ def write(writer: Writer) -> Document:
         "free_cancellation_until": cancel and cancel.isoformat(),
     }
     return Document(
-        f"{heading}\n\n{writer.tell(details)}", writer.layout, _fields(), values, () if is_stated else ("stay",)
+        f"{heading}\n\n{writer.lay_out(details)}", writer.layout, _fields(), values, () if is_stated else ("stay",)
     )

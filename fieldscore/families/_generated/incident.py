@@ -1,9 +1,9 @@
-"""Incident notes. A guess may stand where no cause does, and a service that was checked beside those that failed."""
+"""Incident notes. The distractors include a guess at the cause, and a service that was checked and found healthy."""
 
 from datetime import datetime, time, timedelta
 
-from fieldscore.families._family import Json, field, whole
-from fieldscore.families._generated.writer import WEEKDAYS, Document, Writer, fact, yes_or_no
+from fieldscore.families._family import WEEKDAYS, Json, exact, field
+from fieldscore.families._generated.writer import Document, Writer, fact, yes_or_no
 
 _SERVICES = ("checkout", "search", "billing-api", "login", "image-store", "mailer", "reports", "mobile-sync")
 _CAUSES = (
@@ -20,12 +20,12 @@ def _fields() -> Json:
         "ticket": field("text", "This incident's ticket number."),
         "severity": field("text", "The severity as it now stands.", choices=list(_SEVERITIES)),
         "started": field("datetime", "When the fault began, in the note's own time, with no time zone."),
-        "outage": whole("duration", "How long the fault lasted, in minutes, if it is over.", unit="minutes"),
+        "outage": exact("duration", "How long the fault lasted, in minutes, if it is over.", unit="minutes"),
         "services": field("list[text]", "The services that were affected.", similarity="equal"),
-        "status_codes": whole("list[number]", "The HTTP status codes of the errors seen."),
+        "status_codes": exact("list[number]", "The HTTP status codes of the errors seen."),
         "cause": field("text", "The confirmed cause, in the note's words. A suspicion is not one."),
         "owner": field("text", "The full name of the person in charge of the follow-up."),
-        "users_affected": whole("number", "How many users were affected."),
+        "users_affected": exact("number", "How many users were affected."),
         "data_lost": field("boolean", "Whether data was lost, if that is known."),
         "review_date": field("date", "The day of the review meeting."),
         "review_time": field("time", "The time of the review meeting."),
@@ -101,4 +101,4 @@ def write(writer: Writer) -> Document:
     dated = writer.date(written)
     dated = dated if dated.startswith(WEEKDAYS[written.weekday()][:3]) else f"{WEEKDAYS[written.weekday()]}, {dated}"
     computed = () if length and length.value.startswith(f"{outage} min") else ("outage",)
-    return Document(f"{heading.format(dated)}\n\n{writer.tell(details)}", writer.layout, _fields(), values, computed)
+    return Document(f"{heading.format(dated)}\n\n{writer.lay_out(details)}", writer.layout, _fields(), values, computed)

@@ -1,9 +1,9 @@
-"""Invoices with line items. An order date may stand where no due date does, and a quote where no order does."""
+"""Invoices with line items. The distractors include an order date, and a quotation's number."""
 
 from datetime import timedelta
 
-from fieldscore.families._family import Json, field, whole
-from fieldscore.families._generated.writer import Document, Writer, fact, record, yes_or_no
+from fieldscore.families._family import Json, exact, field, with_fields
+from fieldscore.families._generated.writer import Document, Writer, fact, yes_or_no
 
 _GOODS = (
     "Copy paper", "Toner cartridge", "Desk lamp", "Safety gloves", "Pallet wrap", "Network cable", "Coffee beans",
@@ -16,25 +16,26 @@ _CURRENCIES = (("USD", "US$"), ("EUR", "€"), ("GBP", "£"))
 def _fields() -> Json:
     return {
         "invoice_number": field("text", "The invoice's own number."),
-        "seller": record(
+        "seller": with_fields(
             "record",
             "The business that is to be paid.",
-            name=field("text", "Its name."),
-            tax_id=field("text", "Its VAT or tax number. Not the buyer's."),
+            {"name": field("text", "Its name."), "tax_id": field("text", "Its VAT or tax number. Not the buyer's.")},
         ),
         "issue_date": field("date", "The day on which the invoice was issued."),
         "due_date": field("date", "The day by which it must be paid, stated or following from the payment terms."),
         "purchase_order": field("text", "The buyer's purchase order number."),
         "currency": field("text", "The currency's ISO code.", choices=[code for code, _ in _CURRENCIES]),
-        "lines": record(
-            "list",
+        "lines": with_fields(
+            "list[record]",
             "The goods and services charged for, without shipping.",
-            item=field("text", "The item's name."),
-            quantity=whole("number", "How many are charged for."),
-            unit_price=field("number", "The price of one.", decimals=2),
+            {
+                "item": field("text", "The item's name."),
+                "quantity": exact("number", "How many are charged for."),
+                "unit_price": field("number", "The price of one.", decimals=2),
+            },
         ),
         "shipping": field("number", "The charge for shipping, if one is given.", decimals=2),
-        "discount_percent": whole("number", "The discount taken off this invoice, in percent."),
+        "discount_percent": exact("number", "The discount taken off this invoice, in percent."),
         "total": field("number", "The invoice's total, after any discount and shipping.", decimals=2),
         "paid": field("boolean", "Whether this invoice has been paid, if it says."),
     }
@@ -104,7 +105,7 @@ def write(writer: Writer) -> Document:
         shipping and f"{writer.pick(('Shipping', 'Delivery charge', 'Freight'))} {sign}{_amount(shipping)}",
         f"{writer.pick(('Total', 'TOTAL', 'Invoice total', 'Grand total'))} {sign}{_amount(total)}",
     ]
-    body = (writer.tell(details), _table(writer, lines), "\n".join(line for line in sums if isinstance(line, str)))
+    body = (writer.lay_out(details), _table(writer, lines), "\n".join(line for line in sums if isinstance(line, str)))
     parts = (
         ("Hello,", *body, f"Regards,\nAccounts, {seller}")
         if writer.layout == "letter"

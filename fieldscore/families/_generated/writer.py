@@ -1,4 +1,4 @@
-"""Random choices, and the many ways in which people write one value."""
+"""Seeded random choices, and the different ways of writing a value in a generated document."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from random import Random
 from typing import Any, TypeVar
 
-from fieldscore.families._family import Json
+from fieldscore.families._family import WEEKDAYS, Json
 
 Item = TypeVar("Item")
 
@@ -15,7 +15,6 @@ _MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _GIVEN = (
     "Amara", "Bruno", "Chen", "Dalia", "Emeka", "Freya", "Goran", "Hana", "Iñigo", "Jun", "Kavya", "Lars",
     "Maëlle", "Nadir", "Oona", "Pavel", "Rosa", "Sefa", "Tomás", "Yusuf",
@@ -49,7 +48,7 @@ class Document:
 
 
 class Writer:
-    """The author of one document, who keeps to one way of writing dates and times."""
+    """Makes one document's random choices, and writes all its dates and times in one style."""
 
     def __init__(self, seed: str) -> None:
         self._random = Random(seed)
@@ -90,7 +89,7 @@ class Writer:
         return date(2023, 1, 1) + timedelta(days=self.between(0, 1000))
 
     def date(self, day: date) -> str:
-        """Never in figures alone with the day first or second, which a reader could not tell apart."""
+        """Write a date. No style is like 03/04/2024, whose day and month a reader could not tell apart."""
         month = _MONTHS[day.month - 1]
         suffix = "th" if 11 <= day.day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
         return (
@@ -123,8 +122,8 @@ class Writer:
             return ", ".join(items)
         return f"{', '.join(items[:-1])} and {items[-1]}"
 
-    def tell(self, facts: Sequence[Fact | None]) -> str:
-        """The facts in a random order, in this document's layout."""
+    def lay_out(self, facts: Sequence[Fact | None]) -> str:
+        """Write the facts in a random order, in this document's layout."""
         told = self.shuffled([fact for fact in facts if fact])
         if self.layout == "form":
             shape = self.pick(("{}: {}", "{:<26} {}", "{:.<28} {}", "{} | {}"))
@@ -137,15 +136,9 @@ class Writer:
 
 
 def fact(value: object, labels: str, *sentences: str) -> Fact | None:
-    """A fact with its labels parted by `|`, or nothing if there is no value."""
+    """A fact, or None if there is no value. `labels` are separated by `|`."""
     return None if value is None else Fact(str(value), labels.split("|"), sentences)
 
 
 def yes_or_no(value: bool | None, labels: str, yes: Sequence[str], no: Sequence[str]) -> Fact | None:
     return None if value is None else fact("yes" if value else "no", labels, *(yes if value else no))
-
-
-def record(kind: str, description: str, **leaves: Json) -> Json:
-    """A `record` field, or a `list` of records."""
-    item = {"item_type": "record"} if kind == "list" else {}
-    return {"type": kind, **item, "description": description, "fields": leaves}

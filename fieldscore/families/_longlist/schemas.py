@@ -1,14 +1,14 @@
-"""The columns of each kind of document, with the options that give LongListBench's idea of an equal row."""
+"""The columns of each kind of document, with options that match values as LongListBench does."""
 
 import copy
 from typing import Any
 
-from fieldscore.families._family import Json, field, whole
+from fieldscore.families._family import Json, exact, field, with_fields
 from fieldscore.families._longlist.places import PLACES
 
 
 def _text(description: str, kind: str = "text", **options: Any) -> Json:
-    """Only letter case is forgiven, and only a blank is null: "None" is a value."""
+    """A text column that forgives only letter case. Only a blank is null there, since "None" is a value."""
     return field(kind, description, similarity="exact", ignore=["case"], null_words=[], **options)
 
 
@@ -20,7 +20,7 @@ def _each(kind: str, **descriptions: str) -> Json:
     """Columns of one type that need no options of their own."""
     if kind == "text":
         return {name: _text(description) for name, description in descriptions.items()}
-    declare = whole if kind == "number" else field
+    declare = exact if kind == "number" else field
     return {name: declare(kind, description) for name, description in descriptions.items()}
 
 
@@ -75,7 +75,7 @@ _INCIDENT = {
     "loss_state": _place("The state where the loss occurred"),
     **_each("date", date_of_loss="The date of the loss", date_reported="The date it was reported"),
     "claimants": _text("The claimants as printed, a person as 'Last, First'", "list[text]"),
-    **{name: field("record", description) | {"fields": _AMOUNTS} for name, description in _COSTS.items()},
+    **{name: with_fields("record", description, _AMOUNTS) for name, description in _COSTS.items()},
 }
 _LINES_OF_BUSINESS = {
     "BOP": ["BPP", "Businessowners", "Businessowners Policy", "Business Owners Policy"],
@@ -158,7 +158,7 @@ def _policy(
     endorsement: str = "",
     clause: str = "",
 ) -> tuple[str, Json]:
-    """A policy has six kinds of row. `terms` are the columns that its endorsements and provisions share."""
+    """The description and columns of a policy's six kinds of row. Endorsements and provisions share `terms`."""
     kinds = {
         item: f"{columns} class_code classification location_number {_FORM}",
         "policy_location_item": f"location_number class_code classification {location}",
@@ -251,7 +251,7 @@ _TEMPLATES: dict[str, tuple[str, Json]] = {
                 "The value's label. In a schedule, the jurisdiction's code and the label: KS taxable distance"
             ),
             "value": _text("The value as printed, with its unit", read_as=["date", "number"]),
-            "page": whole("number", "The page's number"),
+            "page": exact("number", "The page's number"),
         },
     ),
     "ifta_tax_return_summary": (
@@ -332,4 +332,4 @@ _TEMPLATES: dict[str, tuple[str, Json]] = {
 def rows_field(template: str) -> Json:
     """The one field of a document made from this template."""
     description, columns = _TEMPLATES[template]
-    return field("list[record]", description) | {"fields": copy.deepcopy(columns)}
+    return with_fields("list[record]", description, copy.deepcopy(columns))
