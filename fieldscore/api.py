@@ -9,7 +9,7 @@ from typing import Any
 from fieldscore.core import scoring
 from fieldscore.core.base.declarations import takes_options
 from fieldscore.core.base.errors import GOLD, InputError, errors_at, noting_warnings, reading
-from fieldscore.core.base.options import Options
+from fieldscore.core.base.options import DEFAULTS, Options
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import show
 from fieldscore.core.fields.schema import Schema
@@ -66,8 +66,9 @@ def score(
     (0.5, 1.0)
     """
     with noting_warnings({}) as heard:
-        chosen = with_matching_read(Options(rules=rules, coerce=coerce, **options))
-        compiled = load_schemas(schema, encoding=chosen.encoding)
+        is_default = rules is None and coerce is False and not options  # Checking options is a tenth of a small call.
+        chosen = DEFAULTS if is_default else with_matching_read(Options(rules=rules, coerce=coerce, **options))
+        compiled = schema if isinstance(schema, Schema) else load_schemas(schema, encoding=chosen.encoding)
         folder = open_documents(documents, chosen.encoding)
         result = scoring.score(*open_files(predictions, references, chosen.encoding), compiled, chosen, folder)
         warn_if_own_gold(result, predictions, references)

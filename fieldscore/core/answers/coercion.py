@@ -18,7 +18,7 @@ class _Texts(dict[str, Any]):
         self.field, self.options = field, options
 
     def __missing__(self, text: str) -> Any:
-        value = self.read(text)
+        value = text if self.field.record else self.field.coerce(text, self.options)
         if len(self) < _TEXTS_KEPT and not self.field.item:
             self[text] = value
         return value
@@ -34,14 +34,24 @@ class Coercion:
         self._options = options
         self._known: dict[RecordField, list[_Texts]] = {}
 
-    def apply(self, record: RecordField, answers: Answers) -> None:
-        """Read the answers of a case or of one line item, in place."""
+    def _columns(self, record: RecordField) -> list[_Texts]:
         if (columns := self._known.get(record)) is None:
             self._known = {} if len(self._known) >= _RECORDS_KEPT else self._known
             columns = self._known[record] = [_Texts(leaf, self._options) for leaf in record.leaves]
+        return columns
+
+    def of_columns(self, record: RecordField, columns: list[list[Any]]) -> list[list[Any]]:
+        """The values of a table, with a column for each of the record's leaves."""
+        return [
+            [texts[value] if type(value) is str else value if value is None else texts.read(value) for value in column]
+            for column, texts in zip(columns, self._columns(record), strict=True)
+        ]
+
+    def apply(self, record: RecordField, answers: Answers) -> None:
+        """Read the answers of a case or of one line item, in place."""
         answers.values = [
             texts[value] if type(value) is str else value if value is None else texts.read(value)
-            for value, texts in zip(answers.values, columns, strict=True)
+            for value, texts in zip(answers.values, self._columns(record), strict=True)
         ]
         if any(answers.confidences) or any(answers.p_nulls):
             answers.confidences = list(map(self._probability, answers.confidences))

@@ -100,7 +100,7 @@ def read_prediction(record: dict[Any, Any], declared: Collection[str], place: st
         answers, error = record["prediction"], record.get("error")
         if error is not None and not is_error(error):
             error = None
-        if type(answers) is not dict or not RESPONSE_KEYS.isdisjoint(answers):
+        if type(answers) is not dict or not all(map(declared.__contains__, RESPONSE_KEYS.intersection(answers))):
             if type(answers) is dict and "model" not in declared:
                 record = model_of(answers) | record
             answers = _answers(answers, declared)

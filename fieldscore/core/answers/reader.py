@@ -41,6 +41,8 @@ class AnswerReader:
     def read(self, schema: Schema, prediction: Prediction) -> Answers | Failure:
         """An answer for each of the schema's leaves, or why the case failed."""
         root, given = schema.root, prediction.failure or prediction.answers
+        if type(given) is dict and root.is_plain and root.names.issuperset(given):  # Most need nothing else.
+            return self._finished(root, _flat_members(root, given, Answers([], [], [], [])))
         if self._coercion:
             given = mended(given)
         if isinstance(given, ServiceFields):
@@ -118,8 +120,12 @@ class AnswerReader:
         if not isinstance(given, list) or len(given) > MAX_LINE_ITEMS:
             return answer._replace(value=given)
         around = NO_ANSWER_GIVEN if all(said is None for said in answer[1:]) else answer
-        records = (self._record(item, each, Answers([], [], [], [], at), around) for at, each in enumerate(given))
-        kept = [record for record in records if _has_value(self._finished(item, record).values[item.is_keyed :])]
+        columns = item.plain_columns(given) if around is NO_ANSWER_GIVEN else None
+        records = (columns and self._table(item, columns)) or [
+            self._finished(item, self._record(item, each, Answers([], [], [], [], at), around))
+            for at, each in enumerate(given)
+        ]
+        kept = [each for each in records if each.values[-1] is not None or _has_value(each.values[item.is_keyed :])]
         if not kept:
             return answer._replace(value=None)
         if all(isinstance(value, NotARecord) for record in kept for value in record.values):
@@ -128,6 +134,12 @@ class AnswerReader:
             for record, suffix in zip(kept, field.suffixes([record.values[0] for record in kept]), strict=True):
                 record.suffix = suffix
         return answer._replace(value=Items(kept))
+
+    def _table(self, item: RecordField, columns: list[list[Any]]) -> list[Answers]:
+        """The rows of a table of bare values. Reading it by column takes half the time."""
+        columns = self._coercion.of_columns(item, columns) if self._coercion else columns
+        unsaid = [None] * len(columns)  # Shared by all the rows, since nothing changes it.
+        return [Answers(list(row), unsaid, unsaid, unsaid, at) for at, row in enumerate(zip(*columns, strict=True))]
 
     def _parsed(self, value: Any) -> Any:
         """With `coerce`, a record or its list may come as JSON in a string."""

@@ -196,3 +196,4 @@ def _quoted(value: Any) -> str:
 
 
 _DECLARED = options_of(Options)
+DEFAULTS = Options()

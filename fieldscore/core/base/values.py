@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -162,6 +163,7 @@ def fold(text: str) -> str:
     return text.strip().casefold()
 
 
+@lru_cache(maxsize=1024)
 def tidy_label(text: str) -> str:
     """A family's name or a tag's value without stray spaces, and with its accents composed."""
     return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text).strip("\ufeff\u200b")).split())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -9,7 +10,7 @@ from ..base.errors import InputError
 from ..base.json_text import parse_structure
 from ..base.limits import MAX_LINE_ITEMS, MAX_LIST_ITEMS
 from ..base.options import Options
-from ..base.values import to_json_type, to_json_types
+from ..base.values import JSON_ATOMS, to_json_type, to_json_types
 from ..base.wording import show
 from ..matching.assignment import match_in_order
 from ..matching.rules import Rules
@@ -156,10 +157,23 @@ class RecordField(Field):
         """The positions of the leaves that are not scored."""
         return [at for at, leaf in enumerate(self.leaves) if not leaf.weight]
 
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it holds only leaves, each of which is scored and is answered under its own name."""
+        return self.is_flat and not (self.remarks or self.weightless or self.aliases.sources)
+
     def unwrap(self, entry: Any) -> tuple[Any, dict[Any, Any] | None]:
         if "value" in self.fields:
             return to_json_type(entry), None
         return unwrap_members(entry) if self.others else unwrap(entry)
+
+    def plain_columns(self, rows: list[Any]) -> list[list[Any]] | None:
+        """A column for each field, if the record `is_plain` and the rows hold only bare values under its names."""
+        if not self.is_plain or set(map(type, rows)) != {dict}:
+            return None
+        columns = [list(map(dict.get, rows, repeat(name))) for name in self.fields]
+        is_plain = self.names >= set().union(*rows) and JSON_ATOMS.issuperset(map(type, chain(*columns)))
+        return columns if is_plain else None
 
     def with_others(self, given: dict[Any, Any]) -> dict[Any, Any]:
         """The members, with those that the record does not name as entries of its map, if it has one for them."""

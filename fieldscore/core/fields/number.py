@@ -13,7 +13,7 @@ from ..matching.options import PRECISION, checked
 from ..matching.rules import Rules
 from .field import Readings, Scalar
 from .mentions.searchable import Searchable, Span
-from .parse_numbers import number_readings
+from .parse_numbers import number_readings, usual_number
 
 DECIMAL = "decimal"
 _PLAIN = re.compile(r"[+-]?(?:[0-9]{1,100}(?:\.[0-9]{0,100})?|\.[0-9]{1,100})(?:[eE][+-]?[0-9]{1,3})?")
@@ -75,6 +75,12 @@ class NumberField(Quantity):
 
     def parse(self, text: str, options: Options) -> Readings:
         return number_readings(text)
+
+    def coerce(self, answer: Any, options: Options) -> Any:
+        """Most texts in a table are a `usual_number`, which needs no reading under the other decimal mark."""
+        has_options = self.takes_text or options.decimal == "," or options.null_words or self.options.get("null_words")
+        number = usual_number(answer) if type(answer) is str and not has_options else None
+        return super().coerce(answer, options) if number is None else number
 
     def remark(self, text: str, *, is_gold: bool) -> str | None:
         return "has percentages, which were read as they show: 15% is 15, not 0.15." if "%" in text else None

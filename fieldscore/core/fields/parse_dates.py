@@ -2,7 +2,6 @@
 
 import datetime as dt
 import re
-from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -16,6 +15,8 @@ Dates = dict[str, dt.date]  # Under each order of day, month and year.
 _CENTURY_PIVOT = 69  # POSIX's: 68 is 2068 and 69 is 1969.
 _LONGEST_NAME = 4  # Tokens.
 _NUMERIC = re.compile(r"([0-9]{1,4}) ?([-/. ]) ?([0-9]{1,2}) ?([-/. ]) ?([0-9]{1,4})\.?")
+_USUAL = re.compile(r"[0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:19|20)?[0-9]{2}")  # It has no time, era or name to look for.
+_NO_DAY_OR_YEAR = re.compile(r"(?<![0-9])(?:[0-9]{3}|[0-9]{5,})(?![0-9])")
 _ORDINAL = re.compile(r"(?<=[0-9])(?:st|nd|rd|th|er|ste|de|[eoa°])(?![^\W\d])")
 _SMALL_WORDS = frozenset({"the", "of", "day", "on", "den", "le", "del", "号", "號", "ngày", "năm", "r", "roku"})
 # Short names that CLDR lacks.
@@ -56,6 +57,8 @@ def datetime_readings(text: str) -> dict[str, dt.datetime]:
     >>> {order: str(moment) for order, moment in datetime_readings("03/04/2024 9:30 pm").items()}
     {'dmy': '2024-04-03 21:30:00', 'mdy': '2024-03-04 21:30:00'}
     """
+    if _USUAL.fullmatch(text):
+        return {order: dt.datetime(day.year, day.month, day.day) for order, day in _numeric(text).items()}
     text = folded(tidy(text))
     for date_text, time in (*split_off_time(text), (text, dt.time())):
         if dates := _date_readings(date_text):
@@ -78,6 +81,8 @@ def _date_readings(text: str, circles: int = 3) -> Dates:
     text = _ORDINAL.sub("", _YEAR_OF_ERA.sub(_gregorian_year, text)).strip()
     if _NUMERIC.fullmatch(text) or not 2 <= len(re.findall("[0-9]+", text)) <= 3:
         return {} if has_other_calendar(text) else _numeric(text)
+    if _NO_DAY_OR_YEAR.search(text):  # It saves trying an amount such as "1,000 miles" in every language.
+        return {}
     text = _SHORT_NAME.sub(lambda name: _SHORT_NAMES[name[0]], text)
     return in_some_language(partial(_with_words, text), circles) or {}
 
@@ -104,19 +109,21 @@ def _numeric(text: str) -> Dates:
     if mark != other_mark and not (mark in "/." and other_mark in "- " and len(third) == 4):
         return {}
     readings: Dates = {}
-    for order in DATE_ORDERS:
-        year, month, day = ((first, second, third)[order.index(part)] for part in "ymd")
+    parts = {"dmy": (third, second, first), "mdy": (third, first, second), "ymd": (first, second, third)}
+    for order, (year, month, day) in parts.items():
         readings |= _dated([order], year, int(month), day) if len(month) <= 2 else {}
     # A year that comes first and in full is followed by the month everywhere.
     return dict.fromkeys(DATE_ORDERS, readings["ymd"]) if len(first) == 4 and readings else readings
 
 
 def _dated(orders: list[str] | tuple[str, ...], year: str, month: int, day: str) -> Dates:
-    if len(year) in (2, 4) and len(day) <= 2:
-        century = 0 if len(year) == 4 else 2000 if int(year) < _CENTURY_PIVOT else 1900
-        with suppress(ValueError):
-            return dict.fromkeys(orders, dt.date(century + int(year), month, int(day)))
-    return {}
+    if len(year) not in (2, 4) or len(day) > 2:
+        return {}
+    century = 0 if len(year) == 4 else 2000 if int(year) < _CENTURY_PIVOT else 1900
+    try:
+        return dict.fromkeys(orders, dt.date(century + int(year), month, int(day)))
+    except ValueError:
+        return {}
 
 
 def _with_words(text: str, words: Vocabulary) -> Dates:

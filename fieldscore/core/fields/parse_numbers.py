@@ -24,7 +24,7 @@ _AMOUNT = re.compile(
     r"(\D*?)((?:\d(?:[\d.,' ]*\d)?|(?<![^\W\d])[.,]\d+)(?:[eE][+-]?\d{1,3})?)(?:([.,:]--?|/[-=])|\.)?(\D*)"
 )
 # Most numbers in a table, with few enough digits for a float.
-_USUAL = re.compile(r"(-?)\$?((?:[0-9]{1,9}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2})(?:\.[0-9]{1,6})?)")
+_USUAL = re.compile(r"-?\$?(?:[0-9]{1,9}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2})(?:\.[0-9]{1,6})?")
 _FRACTION = re.compile(r"(\D*)(?:(\d+) )?(\d{1,2})/(\d{1,2})(\D*)")
 # Thousands are grouped in threes, or in twos and a three as in India.
 _WELL_GROUPED = {
@@ -54,12 +54,11 @@ def number_readings(text: str) -> dict[str, int | float]:
     >>> number_readings("(1.200,50 €)"), number_readings("$1,200")
     ({',': -1200.5}, {'.': 1200, ',': 1.2})
     """
-    if usual := _USUAL.fullmatch(text):
-        sign, digits = usual.groups()
-        by_point = _whole_if_can_be(float(sign + digits.replace(",", "")))
+    if (by_point := usual_number(text)) is not None:
+        digits = text.lstrip("-$")
         if digits[-3:-2] == "." or not _WELL_GROUPED[","].fullmatch(digits):  # Cents cannot be a group of three.
             return {".": by_point}
-        return {".": by_point, ",": _whole_if_can_be(float(sign + digits.replace(".", "").replace(",", ".")))}
+        return {".": by_point, ",": _whole_if_can_be(float(text.replace("$", "").translate(_GROUPING[","])))}
     if "٫" in text or "٬" in text:  # Each has one meaning.
         number = number_readings(text.translate(_ARABIC_MARKS)).get(".")
         return {} if number is None else dict.fromkeys(DECIMAL_MARKS, number)
@@ -77,6 +76,14 @@ def number_readings(text: str) -> dict[str, int | float]:
         return {}
     factor = readings and _factor(before, after)
     return finite({mark: number * factor for mark, number in readings.items()}) if factor else {}
+
+
+def usual_number(text: str) -> int | float | None:
+    """The value of a text such as `-$1,200.50`, with a point as its decimal mark. None for any other form."""
+    if not _USUAL.fullmatch(text):
+        return None
+    digits = text.replace(",", "").replace("$", "")
+    return _whole_if_can_be(float(digits)) if "." in digits else int(digits)
 
 
 def _whole_if_can_be(number: float) -> int | float:

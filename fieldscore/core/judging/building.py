@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from decimal import Decimal
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class TableBuilder:
         self._rules, self._block = rules, Rows(rules or STRICT)
         self._cases: list[Case] = []
         self._case_details: list[dict[str, Any] | None] = []
-        self._ends = [0]
+        self._sizes: list[int] = []  # Each case's number of rows.
         self._golds: list[Any] = []
         self._answers: list[Any] = []
         self._fields: list[Field] = []
@@ -60,7 +61,7 @@ class TableBuilder:
             self._weights.add(self._block, case, answers, first_row, first_item, len(self._fields))
         self._cases.append(case)
         self._case_details.append(details)
-        self._ends.append(len(self._fields) + len(self._block.fields))
+        self._sizes.append(len(self._block.fields) - first_row)
 
     def _close_block(self) -> None:
         rows, offset = self._block, len(self._fields)
@@ -83,7 +84,7 @@ class TableBuilder:
         self._close_block()
         used = {self._rules} if self._rules else {case.rules for case in self._cases}
         rules = MIXED if len(used) > 1 else self._block.rules
-        case = np.arange(len(self._cases)).repeat(np.diff(self._ends))
+        case = np.arange(len(self._cases)).repeat(self._sizes)
         verdicts = Categorical.of(self._verdicts)
         evidence = Evidence(
             rules=rules,
@@ -127,10 +128,13 @@ class _Scores:
         self._rows = 0
 
     def add(self, given: list[Any]) -> None:
-        are_plain = {float, type(None)}.issuperset(map(type, given))
-        scores = np.fromiter(given if are_plain else map(_as_float, given), np.float64, len(given))
-        outside = np.flatnonzero(~((scores >= 0) & (scores <= 1))).tolist()
-        if outside and (not are_plain or given.count(None) < len(outside)):
+        kinds = set(map(type, given))
+        if kinds == {NoneType}:
+            scores = np.full(len(given), np.nan)
+        else:
+            are_plain = kinds <= {float, NoneType}
+            scores = np.fromiter(given if are_plain else map(_as_float, given), np.float64, len(given))
+            outside = (~((scores >= 0) & (scores <= 1))).nonzero()[0].tolist()
             self._odd |= {self._rows + at: given[at] for at in outside if given[at] is not None}
         self._blocks.append(scores)
         self._rows += len(given)

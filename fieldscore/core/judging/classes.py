@@ -16,7 +16,7 @@ Classes = tuple[list[Hashable], list[Hashable]]  # The golds', and the answers'.
 
 NULL = None
 # No two of these are equal, so neither a gold with alternatives nor a malformed answer is in any class.
-ODD_GOLD, ODD_ANSWER = "odd gold", "odd answer"
+ODD_GOLD, ODD_ANSWER = object(), object()
 
 
 def columns_of(items: list[Any], record: RecordField) -> list[list[Any]]:
@@ -53,7 +53,7 @@ def leaf_classes(field: Field, golds: list[Any], answers: list[Any], rules: Rule
         return None
     codes: dict[Hashable, int] = {}
 
-    def regrouped(given: list[Any], own: list[list[Any]], classes: list[Hashable], odd: str) -> list[Hashable]:
+    def regrouped(given: list[Any], own: list[list[Any]], classes: list[Hashable], odd: Hashable) -> list[Hashable]:
         each = iter([codes.setdefault(found, len(codes)) for found in classes])
         groups = ([next(each) for _ in items] for items in own)
         keys = (tuple(group if field.is_ordered else sorted(group)) or odd for group in groups)
@@ -89,14 +89,13 @@ def read_all(field: Scalar, answers: list[Any], rules: Rules, *, takes_null: boo
 def _scalar_classes(field: Scalar, matcher: Matcher, golds: list[Any], values: list[Any]) -> Classes | None:
     if not field.is_of_one_type:
         return None
+    if matcher.is_equality:
+        return golds, values
     accepted = set(golds) - {None, UNLABELLED}
     alternatives = {gold for gold in accepted if type(gold) is tuple}
     distinct = list((accepted - alternatives).union(values, *alternatives) - {None, Malformed})
     if (keys := matcher.classes(distinct)) is None:
         return None
-    codes: dict[Hashable, int] = {}
-    known: dict[Any, Hashable] = {
-        value: codes.setdefault(key, len(codes)) for value, key in zip(distinct, keys, strict=True)
-    }
+    known: dict[Any, Hashable] = dict(zip(distinct, keys, strict=True))
     known |= dict.fromkeys([UNLABELLED, *alternatives], ODD_GOLD) | {None: NULL, Malformed: ODD_ANSWER}
     return list(map(known.__getitem__, golds)), list(map(known.__getitem__, values))

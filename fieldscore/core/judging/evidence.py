@@ -113,7 +113,9 @@ class Evidence(Remembers):
 
     @cached_property
     def weight(self) -> Floats | None:
-        """Each row's, unless all are 1."""
+        """Each row's weight, or None if all are 1."""
+        if not any(case.schema.has_matching_options for case in self.cases):
+            return None
         weights = [field.weight for field in self.fields.values]
         return None if set(weights) <= {0, 1} else self.fields.column(weights, np.float64)
 

@@ -97,13 +97,13 @@ def _set_aside_equal(
     if (classes := item_classes(record, golds, items, rules)) is None:
         return [], golds, items
     members: dict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
-    sides: tuple[list[Any], list[Any]] = golds, items
-    for side, given in enumerate(sides):
-        for key, each in zip(classes[side], given, strict=True):
-            members[key][side].append(each)
+    for key, gold in zip(classes[0], golds, strict=True):
+        members[key][0].append(gold)
+    for key, item in zip(classes[1], items, strict=True):
+        members[key][1].append(item)
     pairs, golds, items = [], [], []
     for key, (own_golds, own_items) in members.items():
-        if key.count(None) == len(key):
+        if key[0] is None and key.count(None) == len(key):
             equal = 0
         elif len(own_golds) == len(own_items) == 1:
             pairs.append(Pair(own_golds[0], own_items[0], True, True))

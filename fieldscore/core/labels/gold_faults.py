@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..base.errors import Advice, InputError, Part, warn
 from ..base.located import Item
@@ -12,8 +12,7 @@ from ..base.wording import counted, listed
 _SHOWN_OF_A_KIND = 100
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(NamedTuple):
     """A kind of fault."""
 
     noun: str
@@ -57,6 +56,8 @@ class GoldFaults:
 
     def report(self) -> None:
         """Raise for the faults that no option allows, or else say what was left out."""
+        if not self._counts:
+            return
         found = {kind: self._counts[kind] for kind in self._allowed if kind in self._counts}
         if fatal := [kind for kind in found if not self._allowed[kind]]:
             raise InputError(*self._described(fatal)) from None

@@ -1,6 +1,8 @@
 """Checking gold against its schema, and flattening it to one entry for each leaf."""
 
+from itertools import filterfalse
 from sys import intern
+from types import NoneType
 from typing import Any
 
 from ..base.errors import SWAPPED, InputError, warn
@@ -68,9 +70,9 @@ class GoldReader:
                 self._field(field, entry, into, source)
                 continue
             if type(value) is not plain_type:
-                if value is None:
-                    own_source = NO_SOURCE
-                elif type(value) not in _READ_IN_PLACE or not value or (value := field.read(value)) is None:
+                if value is None or (type(value) is list and not value):
+                    value, own_source = None, NO_SOURCE
+                elif type(value) not in _READ_IN_PLACE or (value := field.read(value)) is None:
                     self._field(field, entry, into, source)
                     continue
             values.append(value)
@@ -116,14 +118,14 @@ class GoldReader:
         value, envelope = field.unwrap(entry)
         alternatives: Any = []
         if envelope:
-            if key := next((key for key in envelope if key not in _ALLOWED_BESIDE_GOLD), None):
+            if key := next(filterfalse(_ALLOWED_BESIDE_GOLD.__contains__, envelope), None):
                 raise field.error(
                     f"has the unknown key {show(key)} in its gold. {suggest(key, sorted(GOLD_ENVELOPE_KEYS))}"
                 )
             if type(source := to_json_type(envelope.get("source") or source)) is not str:
                 raise field.error(f'has the source {show(source)}. Write it as a string, such as "span".')
             alternatives = to_json_type(envelope.get("alternatives"))
-            if not isinstance(alternatives, list | None):
+            if alternatives is not None and not isinstance(alternatives, list):
                 raise field.error(f"has the alternatives {show(alternatives)}. Write them as a list.")
             if alternatives and field.record:
                 raise field.error("holds records, so it cannot have alternatives. Give them on its leaves.")
@@ -166,7 +168,7 @@ class GoldReader:
     def _line_items(self, field: Field, record: RecordField, given: Any, source: str) -> list[GoldLeaves] | None:
         if not isinstance(given, list) or len(given) > MAX_LINE_ITEMS:
             raise field.unreadable(given)
-        items = [
+        items = self._table(record, given, source) or [
             self._members(record, each, GoldLeaves([], [], at), source)
             if type(each) is dict and "value" not in each
             else self._field(record, each, GoldLeaves([], [], at), source)
@@ -175,11 +177,35 @@ class GoldReader:
         if record.weightless:
             items = [_without_weightless(record, item) for item in items]
         # An item whose leaves are all null is null, and so is a list of nothing else.
-        items = items if self._keeps_null_items else [item for item in items if not _is_null(record, item)]
+        if not self._keeps_null_items:
+            items = [item for item in items if any(item.sources) or not _is_null(record, item)]
         if record.is_keyed:
             for item, suffix in zip(items, field.suffixes([item.values[0] for item in items]), strict=True):
                 item.suffix = suffix
         return items or None
+
+    def _table(self, record: RecordField, rows: list[Any], source: str) -> list[GoldLeaves] | None:
+        """Rows of bare values, read by column, which takes half the time. None if any value needs more care."""
+        if (columns := record.plain_columns(rows)) is None:
+            return None
+        for field, column in zip(record.leaves, columns, strict=True):
+            kinds, is_plain = set(map(type, column)), self._is_plain
+            if (
+                is_plain is not None
+                and str in kinds
+                and not all(_is_as_written(field, each, is_plain) for each in set(column))
+            ):
+                return None
+            if kinds - {field.plain_type, NoneType}:
+                nulls = column.count(None) if NoneType in kinds else 0
+                column[:] = [each if each is None else field.read(each) for each in column]
+                if column.count(None) > nulls:
+                    return None
+        whole = [source] * len(columns)  # Shared by the rows that have no null.
+        return [
+            GoldLeaves(list(row), [NO_SOURCE if each is None else source for each in row] if None in row else whole, at)
+            for at, row in enumerate(zip(*columns, strict=True))
+        ]
 
 
 def read_label(field: Field, given: Any) -> Any:
@@ -193,13 +219,11 @@ def read_label(field: Field, given: Any) -> Any:
 
 def _is_as_written(field: Field, value: Any, is_plain: _PlainTexts) -> bool:
     if type(value) is str:
-        return is_plain[value] and "null_words" not in field.options
+        return is_plain[value] and not field.options.get("null_words")
     return type(value) is not list
 
 
 def _is_null(record: RecordField, item: GoldLeaves) -> bool:
-    if not (record.remarks or record.weightless):
-        return item.values.count(None) == len(item.values)
     leaves = zip(record.leaves, item.values, strict=True)
     return all(value is None or not leaf.weight or (leaf.is_remark and value is UNLABELLED) for leaf, value in leaves)
 

@@ -14,6 +14,8 @@ from .verdicts import DIFFERENT, EQUAL, ITEMS_MATCH, WITHIN_OPTIONS, Verdict
 class Matcher:
     """Subclass it and define `same`. Nothing is assumed of that, so every pair is compared."""
 
+    is_equality = False  # Whether only equal values match, so that each value can be its own class.
+
     def same(self, gold: Any, answer: Any) -> bool:
         raise NotImplementedError
 

@@ -50,6 +50,7 @@ class CloseNumbers(Matcher):
         self.rules, self.decimals, self.rel_tol, self.abs_tol = rules, decimals, rel_tol, abs_tol
         self.has_tolerance = rel_tol is not None or abs_tol is not None
         self.has_precision = self.has_tolerance or decimals is not None
+        self.is_equality = rel_tol == abs_tol == 0 and decimals is None
 
     def same(self, gold: Number, answer: Number) -> bool:
         try:

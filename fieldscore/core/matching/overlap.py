@@ -95,7 +95,8 @@ class _TokenSets(dict[int, set[str]]):
 
     def key(self, at: int) -> tuple[frozenset[str], str]:
         """Two texts with one key match."""
-        return frozenset(self[at]), digits(self.texts[at])
+        tokens = self[at]
+        return frozenset(tokens), "" if "".join(tokens).isalpha() else digits(self.texts[at])
 
 
 class _OverlapSearch:

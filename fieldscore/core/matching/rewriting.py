@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, lru_cache
+from operator import indexOf
 from typing import Any
 from unicodedata import category, normalize
 
@@ -40,11 +41,12 @@ def equal_by(option: str) -> Verdict:
     return Verdict(CORRECT, 1.0, Reason.EQUAL_BY_OPTION, (option,))
 
 
-def rewritten(text: str, steps: Sequence[Step]) -> str:
-    text = single_spaced(text)
+def stages(text: str, steps: Sequence[Step]) -> list[str]:
+    """The text before the steps, and after each of them."""
+    texts = [single_spaced(text)]
     for _, step in steps:
-        text = single_spaced(step(text))
-    return text
+        texts.append(single_spaced(step(texts[-1])))
+    return texts
 
 
 class SameText(KeyMatcher):
@@ -65,21 +67,22 @@ class Rewritten(KeyMatcher):
 
     def __init__(self, inner: KeyMatcher, steps: Sequence[Step], word_steps: Sequence[Step] | None = None) -> None:
         self.inner, self.steps, self.word_steps = inner, steps, word_steps
-        self._known: dict[str, tuple[str, Hashable]] = {}
+        self._known: dict[str, tuple[list[str], Hashable]] = {}
 
-    def _read(self, value: str) -> tuple[str, Hashable]:
+    def _read(self, value: str) -> tuple[list[str], Hashable]:
+        """The value's `stages`, and the key of the last."""
         if (known := self._known.get(value)) is None:
             if len(self._known) >= _REMEMBERED:
                 self._known.clear()
-            text = rewritten(value, self.steps)
-            known = self._known[value] = text, self.inner.key(text)
+            texts = stages(value, self.steps)
+            known = self._known[value] = texts, self.inner.key(texts[-1])
         return known
 
     def text(self, value: str) -> str:
-        return self._read(value)[0]
+        return self._read(value)[0][-1]
 
     def words(self, value: str) -> str:
-        return self.text(value) if self.word_steps is None else rewritten(value, self.word_steps)
+        return self.text(value) if self.word_steps is None else stages(value, self.word_steps)[-1]
 
     def key(self, value: Any) -> Hashable:
         return self._read(value)[1]
@@ -87,21 +90,18 @@ class Rewritten(KeyMatcher):
     def judge(self, gold: str, answer: str) -> Verdict:
         if gold == answer:
             return EQUAL
-        if not self.same(gold, answer):
+        (golds, gold_key), (answers, key) = self._read(gold), self._read(answer)
+        if key != gold_key:
             by_words = self.inner.judge(self.words(gold), self.words(answer))
             return DIFFERENT if by_words.outcome == CORRECT else by_words
-        gold, answer, verdict = single_spaced(gold), single_spaced(answer), EQUAL_NORMALISED
-        for option, step in self.steps:
-            if self.inner.key(gold) == self.inner.key(answer):
-                break
-            gold, answer, verdict = single_spaced(step(gold)), single_spaced(step(answer)), equal_by(option)
-        return verdict
+        taken = indexOf(map(self.inner.same, golds, answers), True)
+        return equal_by(self.steps[taken - 1][0]) if taken else EQUAL_NORMALISED
 
     def pair_off(self, golds: Sequence[str], answers: Sequence[str]) -> tuple[int, Verdict]:
         matched, verdict = super().pair_off(golds, answers)
         if matched == len(golds) == len(answers):
             for taken in range(len(self.steps) + 1):
-                sides = ([rewritten(each, self.steps[:taken]) for each in side] for side in (golds, answers))
+                sides = ([self._read(each)[0][taken] for each in side] for side in (golds, answers))
                 if KeyMatcher.pair_off(self.inner, *sides)[0] == matched:
                     return matched, items_match_by(self.steps[taken - 1][0]) if taken else verdict
         return matched, verdict

@@ -9,7 +9,7 @@ from ..base.errors import InputError
 from ..base.wording import show
 from .matcher import KeyMatcher, Matcher
 from .patterns import substitution
-from .rewriting import IGNORABLE, Rewritten, SameText, Step, rewritten
+from .rewriting import IGNORABLE, Rewritten, SameText, Step, stages
 from .rules import Rules
 from .similarity import ANLS_THRESHOLD, GRADED, Similar
 
@@ -66,7 +66,7 @@ def text_steps(
         steps.append(("read_as", partial(_reading, readers)))
     steps += [(f"ignore: {name}", IGNORABLE[name]) for name in options.get("ignore", ())]
     if options.get("aliases"):
-        groups = [[rewritten(alias, steps) for alias in group] for group in options["aliases"]]
+        groups = [[stages(alias, steps)[-1] for alias in group] for group in options["aliases"]]
         steps.append(("aliases", _aliasing(path, groups, equal.key)))
     return steps
 

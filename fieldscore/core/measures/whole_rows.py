@@ -41,7 +41,7 @@ def _traits(table: Table) -> Mask:
         items = table.evidence.whole_rows.values
         return np.array(
             [
-                [each.gold_position is not None for each in items],
+                [each.gold is not None for each in items],
                 [each.answer_position is not None for each in items],
                 [each.is_gold_whole for each in items],
                 [each.is_answer_whole for each in items],

@@ -18,9 +18,9 @@ class UnknownName(InputError, KeyError):
 
 def meaning_of(name: str, table: Table) -> tuple[Measure, dict[str, str]]:
     """A name's measure or count, and the condition of its slice."""
+    if whole := MEASURES.get(name) or COUNTS.get(name):
+        return whole, {}
     numbers = COUNTS | MEASURES
-    if name in numbers:
-        return numbers[name], {}
     columns = (*SLICE_COLUMNS, *table.evidence.tags)
     stems = {slice_name(measure, column, ""): (measure, column) for measure in numbers for column in columns}
     found = [
