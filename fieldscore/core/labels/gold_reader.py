@@ -190,11 +190,8 @@ class GoldReader:
             return None
         for field, column in zip(record.leaves, columns, strict=True):
             kinds, is_plain = set(map(type, column)), self._is_plain
-            if (
-                is_plain is not None
-                and str in kinds
-                and not all(_is_as_written(field, each, is_plain) for each in set(column))
-            ):
+            texts = set(column) if str in kinds else ()
+            if is_plain is not None and not all(_is_as_written(field, each, is_plain) for each in texts):
                 return None
             if kinds - {field.plain_type, NoneType}:
                 nulls = column.count(None) if NoneType in kinds else 0

@@ -45,7 +45,8 @@ def test_envelopes_change_nothing(options):
             for most in (None, chance.choice([2, 4, None]))
         )
         wrapped = ([{name: {"value": cell} for name, cell in row.items()} for row in rows] for rows in (answer, gold))
-        assert (found := outcome(answer, gold, kinds, options)) == outcome(*wrapped, kinds, options)
+        found = outcome(answer, gold, kinds, options)
+        assert found == outcome(*wrapped, kinds, options)
         scored += "signature" in found
     assert scored > 10
 
@@ -54,3 +55,11 @@ def test_numbers_with_no_tolerance_pair_only_with_their_equals():
     schema = {"rows": {"type": "list[record]", "fields": {"n": "number"}}}
     gold, answer = ({"rows": [{"n": n} for n in side]} for side in ([1, 2.5, 3], [3.0, True, 2.5000001]))
     assert score([answer], [gold], schema, matching={"*": {"rel_tol": 0, "abs_tol": 0}})["row_recall"] == 1 / 3
+
+
+def test_a_null_gold_row_with_remarks_inside_it_excuses_no_invented_row():
+    inner = {"type": "record", "fields": {"value": "text", "unit": "text", "confidence": "number"}}
+    schema = {"rows": {"type": "list[record]", "fields": {"size": inner}}}
+    gold, answer = ({"rows": [{"size": {"value": each}} for each in side]} for side in (["a", None], ["a", "b"]))
+    result = score([answer], [gold], schema)
+    assert (result["fields"], result["hallucination"], result["row_invented"]) == (3, 0.5, 0.5)
