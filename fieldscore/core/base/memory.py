@@ -1,7 +1,7 @@
 """Keeping what has been worked out from an object that never changes."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
@@ -13,3 +13,6 @@ class Remembers:
         if key not in known:
             known[key] = compute()
         return known[key]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_remembered": {}}

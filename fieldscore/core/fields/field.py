@@ -225,6 +225,10 @@ class Scalar(Field):
         self.scalar = self
         self._matchers: dict[Rules, Matcher] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out the matchers, which hold caches and closures. They are made again when needed."""
+        return {name: each for name, each in vars(self).items() if not isinstance(each, Matcher)} | {"_matchers": {}}
+
     def known_options(self) -> tuple[str, ...]:
         return *super().known_options(), *OF_VALUES
 

@@ -16,7 +16,7 @@ from ..fields.field import Field
 from ..labels.case import Case
 from ..labels.fingerprint import case_digest
 from ..matching.rules import Rules
-from ..matching.verdicts import FAILED, NOT_LABELLED, OUTCOMES, Verdict
+from ..matching.verdicts import FAILED, OUTCOMES, Reason, Verdict
 from .categorical import Categorical
 from .documents import documents_of
 from .rows import Item, address_of
@@ -132,7 +132,7 @@ class Evidence(Remembers):
     @cached_property
     def gold_null(self) -> Mask:
         sources, verdicts = self.sources, self.verdicts
-        labelled = verdicts.column([verdict is not NOT_LABELLED for verdict in verdicts.values], bool)
+        labelled = verdicts.column([verdict.code is not Reason.NOT_LABELLED for verdict in verdicts.values], bool)
         return sources.column([source is None for source in sources.values], bool) & labelled
 
     @cached_property

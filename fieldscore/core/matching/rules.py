@@ -33,6 +33,10 @@ class Rules:
     reads_any_object: bool = False  # One with none of the schema's fields answers null to them all.
     ignores_matching: bool = False  # It had no matching options, other than a schema's precision for numbers.
 
+    def __reduce__(self) -> str:
+        """Pickle them as the name of their constant, since they are told apart by identity."""
+        return self.name.upper() if self.name in RULES else "MIXED"
+
 
 STRICT = Rules("strict", 3, strict_tokens)
 BENCHMARK = Rules("benchmark", 3, squad_tokens, 1e-3, 1e-9, rounds_as_floats=True, overlap_tokens=squad_token_set)

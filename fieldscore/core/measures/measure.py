@@ -59,6 +59,10 @@ class Measure:
     def __call__(self, table: Table, weights: Weights = None) -> float | None:
         return self.compute(table, weights) if table.evidence.sample is None or self._is_estimable(table) else None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle it by name, since its functions are closures."""
+        return _named, (self.name,)
+
     def _is_estimable(self, table: Table) -> bool:
         """A sample of fields says nothing of whole cases or rows, nor of fields that had no chance of a label."""
         return not self.needs_labels or (self.unit not in WHOLES and table.unseen_share <= MOST_UNSEEN)
@@ -150,6 +154,10 @@ def quantile(share: float, **declared: Any) -> Callable[[Callable[[Table], Float
 def system_measures() -> list[str]:
     """The names of those that depend on the system."""
     return [name for name, each in MEASURES.items() if each.better]
+
+
+def _named(name: str) -> Measure:
+    return MEASURES[name]
 
 
 def _register(function: Callable[..., Any], **declared: Any) -> Measure:

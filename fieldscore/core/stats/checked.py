@@ -9,7 +9,7 @@ from ..fields.field import Field
 from ..judging.evidence import Codes, Floats, Mask
 from ..judging.rows import Item
 from ..judging.table import Table
-from ..matching.verdicts import CORRECT_NULL, ITEM_MISSED, ITEM_UNCOUNTED, MISSED, NOT_LABELLED
+from ..matching.verdicts import CORRECT_NULL, MISSED, Reason
 
 KINDS = VALUE, NULL = "value", "null"  # A promise holds for each on its own, or easy nulls would pay for wrong values.
 
@@ -38,7 +38,8 @@ class Checked:
         case_weight = _case_weights(table)
         table, confidence = table.take(table.scored), confidence[table.scored]
         evidence, verdicts = table.evidence, table.evidence.verdicts
-        is_lost = verdicts.column([each in (ITEM_MISSED, ITEM_UNCOUNTED) for each in verdicts.values], bool)[table.row]
+        lost = (Reason.ITEM_MISSED, Reason.ITEM_UNCOUNTED)
+        is_lost = verdicts.column([each.code in lost for each in verdicts.values], bool)[table.row]
         is_list = evidence.fields.column([each.record is not None for each in evidence.fields.values], bool)[table.row]
         always_passes = np.isnan(confidence) & (is_lost | is_list & table.has(CORRECT_NULL))
         is_null = table.has(CORRECT_NULL, MISSED) & ~is_lost
@@ -96,7 +97,9 @@ def _case_weights(table: Table) -> Floats:
         return np.ones(cases)
     weights = np.zeros(cases)
     np.maximum.at(weights, table.case[table.scored], table.sample_weight[table.scored])
-    is_unlabelled = verdicts.column([each is NOT_LABELLED for each in verdicts.values], bool)[table.row] & ~table.scored
+    is_unlabelled = (
+        verdicts.column([each.code is Reason.NOT_LABELLED for each in verdicts.values], bool)[table.row] & ~table.scored
+    )
     has_weight = True if table.weight is None else table.weight > 0
     unlabelled, wrong = (
         np.bincount(table.case, rows, cases) for rows in (is_unlabelled & has_weight, table.scored & ~table.exact)

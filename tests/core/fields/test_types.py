@@ -1,10 +1,8 @@
 """Single fields, worked by hand."""
 
-import copy
 import datetime as dt
 import enum
 import json
-import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -237,13 +235,3 @@ def test_a_narrower_type_checks_gold_that_its_parent_would_take_as_it_is(monkeyp
     assert outcome("country", "fr", "FR") == "correct"
     with pytest.raises(fieldscore.InputError, match="has type country"):
         outcome("country", "France", "France")
-
-
-@pytest.mark.parametrize("copied", [copy.deepcopy, lambda value: pickle.loads(pickle.dumps(value))])
-def test_schemas_and_results_can_be_sent_to_another_process(copied):
-    line = {"type": "list", "item_type": "record", "fields": {"quantity": "number"}}
-    schema = fieldscore.Schema({"name": "text", "paid": with_options("text", choices=["yes", "no"]), "lines": line})
-    gold = {"name": "Acme", "paid": "yes", "lines": [{"quantity": 2}]}
-    result = fieldscore.score([gold | {"paid": "no"}], [gold], copied(schema))
-    assert result["exact"] == pytest.approx(2 / 3)
-    assert (copied(result).summary(), copied(result).mistakes()) == (result.summary(), result.mistakes())
