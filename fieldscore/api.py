@@ -1,14 +1,16 @@
 """The public functions that take files as well as values in memory."""
 
+import filecmp
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fieldscore.core import scoring
-from fieldscore.core.base.declarations import takes_options
-from fieldscore.core.base.errors import GOLD, InputError, errors_at, noting_warnings, reading
+from fieldscore.core.base.declarations import options_of, takes_options
+from fieldscore.core.base.errors import GOLD, PREDICTIONS, InputError, errors_at, noting_warnings, reading, warn
+from fieldscore.core.base.located import Located
 from fieldscore.core.base.options import DEFAULTS, Options
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import show
@@ -16,10 +18,11 @@ from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.open_gold import documents_in, open_gold
 from fieldscore.core.inputs.sheets.workbook import Workbook
 from fieldscore.core.labels.case import Case, limit_cases, read_cases
+from fieldscore.core.matching.verdicts import HALLUCINATED, MISSED, WRONG
 from fieldscore.core.results.comparison import failure_note
 from fieldscore.core.results.gate_checks import check_gates, validate
-from fieldscore.core.results.gates import Gate, read_gates
-from fieldscore.core.results.result import Result
+from fieldscore.core.results.gates import read_gates
+from fieldscore.core.results.result import Origin, Result, table_of
 from fieldscore.core.stats.intervals import check_level_and_seed
 from fieldscore.core.tagging.entities import read_scheme
 from fieldscore.core.tagging.result import TaggingResult, score_tags
@@ -27,13 +30,13 @@ from fieldscore.readers import is_file, open_files
 from fieldscore.readers.conll import File, read_aligned
 from fieldscore.readers.documents import load_document
 from fieldscore.readers.matching import with_matching_read
-from fieldscore.readers.origin import warn_if_own_gold, with_origin
 from fieldscore.readers.originals import open_documents
 from fieldscore.readers.schemas import load_schemas
+from fieldscore.readers.source import Source, Upload
 from fieldscore.report.checks import Checks
 
 
-@takes_options(Options)
+@takes_options(options_of(Options))
 def score(
     predictions: Any,
     references: Any,
@@ -65,17 +68,51 @@ def score(
     >>> result["exact"], result["hallucination"]
     (0.5, 1.0)
     """
+    is_default = rules is None and coerce is False and not options  # Checking options is a tenth of a small call.
+    chosen = DEFAULTS if is_default else with_matching_read(Options(rules=rules, coerce=coerce, **options))
+    return score_sources(predictions, references, schema, chosen, documents)
+
+
+def score_sources(
+    predictions: Any,
+    references: Any,
+    schema: Any,
+    options: Options,
+    documents: Any,
+    watch: Callable[[Located], Iterable[Any]] | None = None,
+) -> Result:
+    """`score`, once the options are read. `watch` passes the references through, as to show progress."""
     with noting_warnings({}) as heard:
-        is_default = rules is None and coerce is False and not options  # Checking options is a tenth of a small call.
-        chosen = DEFAULTS if is_default else with_matching_read(Options(rules=rules, coerce=coerce, **options))
-        compiled = schema if isinstance(schema, Schema) else load_schemas(schema, encoding=chosen.encoding)
-        folder = open_documents(documents, chosen.encoding)
-        result = scoring.score(*open_files(predictions, references, chosen.encoding), compiled, chosen, folder)
-        warn_if_own_gold(result, predictions, references)
-    if heard or is_file(predictions):
-        result = with_origin(result, heard, predictions, references, schema, documents)
-    files = tuple(os.path.abspath(each) for each in (predictions, references) if isinstance(each, str | os.PathLike))
-    return replace(result, _files=files) if files else result
+        compiled = schema if isinstance(schema, Schema) else load_schemas(schema, encoding=options.encoding)
+        folder = open_documents(documents, options.encoding)
+        answers, gold = open_files(predictions, references, options.encoding)
+        if watch and isinstance(gold, Located):
+            gold = replace(gold, rows=watch(gold))
+        result = scoring.score(answers, gold, compiled, options, folder)
+        _warn_if_own_gold(result, predictions, references)
+    files = [each for each in (predictions, references, schema, documents) if isinstance(each, str | os.PathLike)]
+    if not (heard or files or is_file(predictions)):
+        return result
+    name = Source.of(predictions).name if is_file(predictions) else None
+    return replace(result, _origin=Origin(options, tuple(heard), name, spellings(files)))
+
+
+def spellings(paths: Iterable[Any]) -> tuple[str, ...]:
+    """Each path as it was given, tidied and made absolute. A message may have any of these."""
+    given = map(os.fspath, filter(None, paths))
+    return tuple(each for path in given for each in (path, str(Path(path)), os.path.abspath(os.path.expanduser(path))))
+
+
+def _warn_if_own_gold(result: Result, predictions: Any, references: Any) -> None:
+    """Warn if one file is both sides. It may hold gold beside answers, but then some answers differ from the gold."""
+    if not (is_file(predictions) and is_file(references)):
+        return
+    ours, theirs = Source.of(predictions), Source.of(references)
+    # One file that is uploaded twice arrives as two.
+    are_copies = isinstance(predictions, Upload) and filecmp.cmp(ours.path, theirs.path, shallow=False)
+    if (are_copies or ours.path.samefile(theirs.path)) and not table_of(result).has(WRONG, MISSED, HALLUCINATED).any():
+        problem = "this is both the gold and the predictions, so it was probably scored against itself."
+        warn(problem, at=ours.name, about=PREDICTIONS)
 
 
 def infer_schema(references: Any, **options: Any) -> Schema:
@@ -134,27 +171,21 @@ def score_conll(
     return score_tags(predicted_tags, gold_tags, scheme=scheme)
 
 
-@dataclass(frozen=True)
-class GateSet:
-    """Gates, and where they were written. Reading them apart from checking reports a bad file before the scoring."""
+def load_gates(source: Mapping[str, Any] | str | os.PathLike[str]) -> Callable[..., Checks]:
+    """Read gates now, so that a bad file is reported before any scoring. Returns the function that checks them."""
+    place = str(source) if is_file(source) else "gates"
+    with reading("gates"):
+        given = load_document(Path(source)) if isinstance(source, str | os.PathLike) else source
+    with errors_at(place, about="gates"):
+        gates = read_gates(given)
 
-    gates: list[Gate]
-    place: str
+    def check_result(result: Result, baseline: Result | None, level: float, seed: int) -> Checks:
+        with errors_at(place, about="gates"):
+            validate(gates, result, has_baseline=baseline is not None)
+        note = failure_note("the system", result)
+        return Checks(check_gates(gates, result, baseline, level, seed), result.signature, [note] if note else [])
 
-    @classmethod
-    @reading("gates")
-    def read(cls, source: Mapping[str, Any] | str | os.PathLike[str]) -> "GateSet":
-        place, given = "gates", source
-        if isinstance(source, str | os.PathLike):
-            place, given = str(source), load_document(Path(source))
-        with errors_at(place):
-            return cls(read_gates(given), place)
-
-    def check(self, result: Result, baseline: Result | None, level: float = 0.95, seed: int = 0) -> Checks:
-        with errors_at(self.place, about="gates"):
-            validate(self.gates, result, has_baseline=baseline is not None)
-        notes = list(filter(None, [failure_note("the system", result)]))
-        return Checks(check_gates(self.gates, result, baseline, level, seed), result.signature, notes)
+    return check_result
 
 
 def check(
@@ -181,4 +212,4 @@ def check(
     check_level_and_seed(level, seed)
     if not isinstance(result, Result):
         raise InputError(f"Only a result can be checked, not {show(result)}. Call fieldscore.score first.")
-    return GateSet.read(gates).check(result, baseline, level, seed)
+    return load_gates(gates)(result, baseline, level, seed)

@@ -3,6 +3,7 @@
 import os
 import re
 import zipfile
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
@@ -11,29 +12,50 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError, require
 from fieldscore.core.judging.evidence import ROW_KEYS
-from fieldscore.files import is_stream
+from fieldscore.files import is_stream, write_text
 from fieldscore.readers.folders import is_read_from
 from fieldscore.readers.schemas import load_schema
 
 _VERDICT_KEYS = ROW_KEYS[: ROW_KEYS.index("reason") + 1]  # Every version of the format starts with these.
 _LOOKED_AT = 2**20  # Bytes at either end of a file.
+_STRING = r'"(?:[^"\\]|\\.)*+"'
 
 
 @dataclass(frozen=True)
 class Kind:
-    """A kind of output, and how to know a file of that kind by what it holds."""
+    """A kind of output, and how to recognise a file of that kind."""
 
     name: str
-    recognises: Callable[[Path], bool]
+    recognises: Callable[[Path], bool]  # A file that has no marker.
+    layout: str = "{text}"  # Where the format has room for a comment, this also has the `{marker}`.
     is_edited_by_hand: bool = False
+
+
+def write_output(path: str | os.PathLike[str], kind: Kind, text: str) -> None:
+    """Write text with its kind's marker, which has a checksum so that an edited file no longer counts as ours."""
+    if not is_stream(Path(path)):
+        marker = f"typed-extraction wrote {kind.name}: "
+        unsealed = kind.layout.format(text=text, marker=marker).encode(errors="backslashreplace")
+        text = kind.layout.format(text=text, marker=marker + _checksum(unsealed))
+    write_text(path, text)
+
+
+def _checksum(content: bytes) -> str:
+    """A checksum that ignores what git and editors change unasked: white space and a byte-order mark."""
+    return sha256(b"".join(content.removeprefix(BOM_UTF8).split())).hexdigest()[:16]
+
+
+def _has_marker(path: Path, kind: Kind) -> bool:
+    stated = re.findall(rf"typed-extraction wrote {kind.name}: ([0-9a-f]{{16}})", "".join(_ends(path)))
+    return any(_checksum(path.read_bytes().replace(each.encode(), b"")) == each for each in {*stated[:1], *stated[-1:]})
 
 
 def check_outputs(
     outputs: Iterable[tuple[str | os.PathLike[str] | None, Kind]], inputs: Iterable[Any] = (), overwrite: bool = False
 ) -> None:
-    """Refuse outputs that would cost somebody a file. Call it before the work, so that a slip costs no time either.
+    """Refuse outputs that would destroy an input or another file. Call it before the work, so that no time is lost.
 
-    Outputs that are None, and inputs that name no file or folder, are passed over.
+    Outputs that are None, and inputs that name no file or folder, are ignored.
     """
     sources = [Path(each) for each in inputs if isinstance(each, str | os.PathLike) and os.path.exists(each)]
     taken: list[Path] = []
@@ -66,38 +88,43 @@ def _harm_to_file(path: Path, kind: Kind, overwrite: bool) -> str | None:
         return "this is a folder. Give the name of a file to write."
     if not path.exists() or is_stream(path) or not path.stat().st_size:
         return None
-    if not kind.recognises(path):
+    if not (_has_marker(path, kind) or kind.recognises(path)):
         return f"this file exists and does not hold {kind.name}, so it is kept. Choose another name, or delete it."
     if kind.is_edited_by_hand and not overwrite:
         return f"this holds {kind.name}, which may have been edited. Choose another name, or add --overwrite."
     return None if os.access(path, os.W_OK) else "this file is read-only. Choose another name."
 
 
+def _ends(path: Path) -> list[str]:
+    with path.open("rb") as file:
+        head = file.read(_LOOKED_AT)
+        file.seek(max(0, path.stat().st_size - _LOOKED_AT))
+        return [part.decode("utf-8-sig", "replace").replace("\r\n", "\n") for part in (head, file.read())]
+
+
 def _text_like(start: str, end: str = "") -> Callable[[Path], bool]:
-    """Text with this start and end. Whoever adds their own words around an output has made it theirs."""
+    """A test for text that starts and ends with these patterns."""
 
     def recognises(path: Path) -> bool:
-        with path.open("rb") as file:
-            head = file.read(_LOOKED_AT)
-            file.seek(max(0, path.stat().st_size - _LOOKED_AT))
-            tail = file.read()
-        first, last = (part.decode("utf-8-sig", "replace").replace("\r\n", "\n") for part in (head, tail))
+        first, last = _ends(path)
         return bool(re.match(start, first) and re.search(rf"{end}\s*\Z" if end else "", last))
 
     return recognises
 
 
+def _first_keys(*keys: str) -> Callable[[Path], bool]:
+    """A test for JSON Lines whose first record starts with these keys. All but the last must hold a string."""
+    return _text_like(r"\{" + f": {_STRING}, ".join(f'"{key}"' for key in keys) + ": ")
+
+
 def _holds_verdicts(path: Path) -> bool:
     if path.suffix.lower() != ".parquet":
-        header = ",".join(f'"{key}"' for key in _VERDICT_KEYS)
-        return _text_like(rf'{header}|\{{"id": {_STRING}, "family": {_STRING}, "field": {_STRING}, "type": ')(path)
+        return _text_like(",".join(f'"{key}"' for key in _VERDICT_KEYS))(path) or _first_keys(*_VERDICT_KEYS[:4])(path)
     try:
-        return (
-            tuple(require("pyarrow.parquet", "Writing Parquet").read_schema(path).names[: len(_VERDICT_KEYS)])
-            == _VERDICT_KEYS
-        )
+        names = require("pyarrow.parquet", "Writing Parquet").read_schema(path).names
     except (OSError, ValueError):
         return False
+    return tuple(names[: len(_VERDICT_KEYS)]) == _VERDICT_KEYS
 
 
 def _holds_schema(path: Path) -> bool:
@@ -109,7 +136,7 @@ def _holds_schema(path: Path) -> bool:
 
 
 def seal_of(archive: zipfile.ZipFile) -> bytes:
-    """The zip comment that vouches for a workbook's parts. It no longer fits once anybody has saved a change."""
+    """A checksum of a workbook's parts, stored as its zip comment. It no longer matches once a change is saved."""
     parts = sorted((part.filename, part.CRC, part.file_size) for part in archive.infolist())
     return b"typed-extraction review " + sha256(ascii(parts).encode()).hexdigest().encode()
 
@@ -122,28 +149,29 @@ def _is_sealed(path: Path) -> bool:
         return False
 
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_SIGNATURE = r"\n\nrules:[^\n]*gold:[^\n]*\n"
-REPORT = Kind(
-    "a report", _text_like(r'(?s)<!doctype html>\n.*?<p class="fs-brand">typed-extraction</p>', end="</html>")
-)
+# The marker of these formats is their header or their first keys.
 VERDICTS = Kind("verdicts", _holds_verdicts)
-CHANGES = Kind("changed fields", _text_like(rf'\{{"system": {_STRING}, "baseline": {_STRING}, "change": '))
-COMPARISON = Kind("a comparison", _text_like(r"\| System +\| +Cases \| +Fields \|", end=rf"{_SIGNATURE}\n[^\n]+"))
-GATES_MARKDOWN = Kind("a table of gates", _text_like("### Extraction gates: ", end=_SIGNATURE))
+CHANGES = Kind("changed fields", _first_keys("system", "baseline", "change"))
 GATES_JUNIT = Kind("our JUnit results", _text_like(r'<\?xml [^>]*>\n<testsuites name="typed-extraction"'))
+POLICY = Kind("a policy", _text_like(r'\{\s*"format": "typed-extraction policy"'))
+RESULT = Kind("a result", _text_like(r'\{\s*"format": "typed-extraction result"'))
+ROUTED = Kind("routed predictions", _text_like(rf'\{{"id": {_STRING}, "routed": \{{"version": '))
+CORRECTED = Kind("corrected predictions", _text_like(rf'\{{"id": {_STRING}, "corrected": \{{"version": '))
+CHECKED_GOLD = Kind("an audit's gold", _text_like(rf'\{{"id": {_STRING}, "audited": \{{"version": '))
+BLANK_REVIEW = Kind("a review sheet that nobody has worked on", _is_sealed)
 SCHEMA = Kind("a schema", _holds_schema, is_edited_by_hand=True)
 # A run only adds to its file, and reads every line first, so it can say best what is wrong with one.
 RUN = Kind("a run", lambda path: True)
-POLICY = Kind("a policy", _text_like(r'\{\s*"format": "typed-extraction policy"'))
-ROUTED = Kind("routed predictions", _text_like(rf'\{{"id": {_STRING}, "routed": \{{"version": '))
-BLANK_REVIEW = Kind("a review sheet that nobody has worked on", _is_sealed)
-CORRECTED = Kind("corrected predictions", _text_like(rf'\{{"id": {_STRING}, "corrected": \{{"version": '))
-CHECKED_GOLD = Kind("an audit's gold", _text_like(rf'\{{"id": {_STRING}, "audited": \{{"version": '))
-RESULT = Kind("a result", _text_like(r'\{\s*"format": "typed-extraction result"'))
-HUB_ENTRY = Kind(
-    "our entry for the Hub",
-    _text_like(r"- dataset:\n(?:  .*\n)+?  notes: .?macro_family_exact(?:.*\n)(?:(?:    .*)?\n)*\Z"),
+
+# These have a comment as their marker. The patterns are for the files of releases up to 0.2, and never change.
+_MARKDOWN, _HTML, _YAML = "<!-- {marker} -->\n\n{text}", "{text}\n<!-- {marker} -->\n", "# {marker}\n{text}"
+_PAGE, _SIGNATURE = r"(?s)<!doctype html>\n.*?", r"\n\nrules:[^\n]*gold:[^\n]*\n"
+_HUB_ENTRY = r"- dataset:\n(?:  .*\n)+?  notes: .?macro_family_exact(?:.*\n)(?:(?:    .*)?\n)*\Z"
+REPORT = Kind("a report", _text_like(f'{_PAGE}<p class="fs-brand">typed-extraction</p>', "</html>"), _HTML)
+COMPARISON = Kind("a comparison", _text_like(r"\| System +\| +Cases \| +Fields \|", rf"{_SIGNATURE}\n.+"), _MARKDOWN)
+GATES_MARKDOWN = Kind("a table of gates", _text_like("### Extraction gates: ", _SIGNATURE), _MARKDOWN)
+HUB_ENTRY = Kind("our entry for the Hub", _text_like(_HUB_ENTRY), _YAML)
+BOARD_PAGE = Kind("a leaderboard", _text_like(f'{_PAGE}<div class="fs-board">', "</html>"), _HTML)
+BOARD_MARKDOWN = Kind(
+    "a leaderboard", _text_like(r"# Leaderboard\n\nThe headline ", r"submitters scored them\."), _MARKDOWN
 )
-BOARD_PAGE = Kind("a leaderboard", _text_like(r'(?s)<!doctype html>\n.*?<div class="fs-board">', end="</html>"))
-BOARD_MARKDOWN = Kind("a leaderboard", _text_like(r"# Leaderboard\n\nThe headline ", end=r"submitters scored them\."))

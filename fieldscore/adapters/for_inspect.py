@@ -24,7 +24,7 @@ _REPORTED = (HEADLINE, "null_baseline", "exact_present", "hallucination", "miss"
 
 @metric(scores="unreduced")
 def measures() -> Metric:
-    """All replies of all epochs, scored together: the headline is no mean of the samples' own scores."""
+    """The measures over all replies of all epochs together. The headline is not a mean of the samples' scores."""
 
     def compute(scores: list[SampleScore]) -> dict[str, Any]:
         kept = [each.score.metadata for each in scores]
@@ -41,7 +41,7 @@ _PREFIX = "" if registry_info(measures).name.startswith("fieldscore/") else "fie
 
 
 def _for_the_log(given: Any, name: str) -> Any:
-    """Inspect would store any other object as null, and work out other numbers from that log later."""
+    """The argument, if it is JSON. Inspect would log anything else as null, and rescore from that log."""
     given = os.fspath(given) if isinstance(given, os.PathLike) else given
     try:
         json.dumps(given)

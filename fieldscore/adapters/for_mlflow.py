@@ -32,7 +32,7 @@ def mlflow_scorer(schema: Any = None, *, name: str = "fieldscore", **options: An
 
 
 class _MeanOfEveryRow:
-    """MLflow calls no scorer for a row whose `predict_fn` raised, and its own mean leaves such rows out."""
+    """A mean that includes the rows whose `predict_fn` raised, which MLflow's own mean leaves out."""
 
     def __init__(self) -> None:
         self.__name__ = "mean"

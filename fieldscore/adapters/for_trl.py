@@ -1,16 +1,15 @@
 """A reward function, as TRL's trainers call one."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from fieldscore.adapters.grading import Grader
 from fieldscore.adapters.open_reasoning import ends_inside_reasoning
-from fieldscore.core.base.errors import InputError, InputWarning, errors_at
+from fieldscore.core.base.errors import InputError, errors_at, noting_warnings
 
 
 class _Reward:
-    """A class, since a closure could not be pickled for a trainer's other processes."""
+    """The reward function. It is a class so that it can be pickled for a trainer's other processes."""
 
     def __init__(self, grade: Grader) -> None:
         self._grade = grade
@@ -33,9 +32,8 @@ class _Reward:
             None if ends_inside_reasoning(prompt, completion, ids, trainer) else completion
             for prompt, completion, ids in zip(prompts, completions, token_ids, strict=True)
         ]
-        with warnings.catch_warnings():
-            # A policy in training writes odd replies by the thousand, and each would bring its own warning.
-            warnings.simplefilter("ignore", InputWarning)
+        # A policy in training writes odd replies by the thousand, and each would bring its own warning.
+        with noting_warnings({}, silently=True):
             return [self._one(at, *pair) for at, pair in enumerate(zip(completions, gold, strict=True))]
 
     def _one(self, at: int, completion: Any, gold: Any) -> float:

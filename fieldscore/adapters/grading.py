@@ -23,7 +23,7 @@ class Grade:
 
     @property
     def value(self) -> float:
-        """F1 over values, which pays nothing for a null. Where neither side has a value, only failing earns 0."""
+        """F1 over values, so a null earns nothing. If neither side has a value, it is 1, or 0 for a failed case."""
         value = self.result["f1"]
         if value is None and (value := self.result["exact"]) is None:
             raise InputError("this gold has no field to score. Label one, or leave the case out.")

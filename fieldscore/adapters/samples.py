@@ -68,7 +68,7 @@ def prediction(reply: Any, asked_as: dict[str, str]) -> dict[str, Any]:
 
 
 def score_samples(scored: Iterable[dict[str, Any]], schema: Any, options: dict[str, Any]) -> Result:
-    """Each sample has its `reply`, its `target` and `asked_as`."""
+    """Score samples, each of which has its `reply`, its `target` and `asked_as`."""
     scored = list(scored)
     if schema is None and any("fields" not in as_object(each["target"], "a target") for each in scored):
         raise InputError('a target has no "fields". Give the scorer a schema.')

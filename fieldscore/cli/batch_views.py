@@ -1,12 +1,9 @@
 """A routed batch and its audit in the terminal."""
 
-from rich.text import Text
-
 from fieldscore.core.base.wording import counted, percent
 from fieldscore.production.auditing import Audit
 from fieldscore.production.routing import Routing
-from fieldscore.report.plain import plain
-from fieldscore.report.terminal.layout import figures_grid, open_console
+from fieldscore.report.terminal.layout import figures, print_view, text
 
 _STYLES = {"held": "bold green", "broken": "bold red", "too few to tell": "bold yellow"}
 
@@ -16,8 +13,8 @@ def print_routing(done: Routing) -> None:
         ("Answers accepted", done.accepted, _share(done.accepted, done.answers)),
         ("Answers to review", done.to_review, _share(done.to_review, done.answers)),
         ("Documents accepted whole", done.accepted_documents, _share(done.accepted_documents, done.documents)),
-        *[("Documents that failed", done.failed, "all their fields are to review")] * bool(done.failed),
-        *[("Sample for the audit", done.sampled, "rows, first in the sheet")] * bool(done.sheets),
+        *([("Documents that failed", done.failed, "all their fields are to review")] if done.failed else []),
+        *([("Sample for the audit", done.sampled, "rows, first in the sheet")] if done.sheets else []),
     ]
     sheets = f"Fill in {', '.join(done.sheets)}, and then run audit."
     _print(rows, sheets if done.sheets else "No sheet was written. To review and audit, add --review.", "bold")
@@ -29,7 +26,7 @@ def print_audit(found: Audit) -> None:
     rows = [
         ("Sample checked", found.checked, f"of {found.sampled:,} drawn from {found.accepted:,} accepted {noun}"),
         ("Wrong among those", found.wrong, ""),
-        *[("Line items left out", found.left_out, lists)] * bool(found.counted),
+        *([("Line items left out", found.left_out, lists)] if found.counted else []),
         ("Other answers reviewed", found.reviewed, _share(found.reviewed, found.to_review)),
         ("Answers corrected", found.corrected, ""),
     ]
@@ -41,10 +38,4 @@ def _share(part: int, whole: int) -> str:
 
 
 def _print(rows: list[tuple[str, int, str]], message: str, style: str) -> None:
-    grid = figures_grid()
-    for name, count, remark in rows:
-        grid.add_row(name, f"{count:,}", remark)
-    console = open_console()
-    console.print(grid)
-    console.print()
-    console.print(Text(plain(message), style), soft_wrap=True)
+    print_view([figures([(name, f"{count:,}", remark) for name, count, remark in rows])], text(message, style))

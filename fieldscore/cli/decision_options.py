@@ -9,7 +9,7 @@ import typer
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import show
-from fieldscore.files import write_text
+from fieldscore.outputs import Kind, write_output
 
 STANDARD_OUTPUT = Path("-")
 
@@ -42,9 +42,9 @@ def markdown_file(markdown: Path | None, *others: Path | None, as_json: bool) ->
     return None if markdown == STANDARD_OUTPUT else markdown
 
 
-def put_markdown(text: str, path: Path) -> None:
+def put_markdown(path: Path, kind: Kind, text: str) -> None:
     if path != STANDARD_OUTPUT:
-        write_text(path, text)
+        write_output(path, kind, text)
         return
     # Markdown is UTF-8 even where a pipe's encoding is not, as on Windows.
     sys.stdout.buffer.write(text.encode())

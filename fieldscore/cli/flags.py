@@ -1,6 +1,5 @@
 """Declared options as a command's flags."""
 
-import functools
 import inspect
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
@@ -19,9 +18,8 @@ def _parameter(option: Option) -> inspect.Parameter:
         names = [f"{option.flag}/--no-{option.flag.removeprefix('--')}"]
     metavar = option.metavar or "|".join(filter(None, option.choices)) or _METAVARS.get(option.takes)
     is_many = option.takes is list
-    flag = typer.Option(
-        *names, help=option.help + " Repeatable." * is_many, metavar=metavar, rich_help_panel=option.group
-    )
+    help = f"{option.help} Repeatable." if is_many else option.help
+    flag = typer.Option(*names, help=help, metavar=metavar, rich_help_panel=option.group)
     kind: Any = list[str] if is_many else str if option.takes is dict else option.takes
     default = None if is_many else option.default
     return inspect.Parameter(
@@ -29,18 +27,20 @@ def _parameter(option: Option) -> inspect.Parameter:
     )
 
 
-def with_flags(command: Command, parameters: Iterable[inspect.Parameter], options: Iterable[Option]) -> Command:
-    """Make Typer see these parameters, and a flag for each option that is not among them."""
-    own = {each.name: each.replace(kind=each.KEYWORD_ONLY) for each in parameters if each.kind is not each.VAR_KEYWORD}
-    every = [*own.values(), *(_parameter(option) for option in options if option.name not in own)]
+def takes_flags(options: Iterable[Option]) -> Callable[[Command], Command]:
+    """Give a command a flag for each of these options. It gets their values as keywords."""
 
-    @functools.wraps(command)
-    def flagged(**arguments: Any) -> None:
-        command(**arguments)
+    def add_flags(command: Any) -> Command:
+        declared = inspect.signature(command).parameters.values()
+        own = {
+            each.name: each.replace(kind=each.KEYWORD_ONLY) for each in declared if each.kind is not each.VAR_KEYWORD
+        }
+        every = [*own.values(), *(_parameter(option) for option in options if option.name not in own)]
+        command.__signature__ = inspect.Signature(every)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
+        return command
 
-    flagged.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
-    flagged.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
-    return flagged
+    return add_flags
 
 
 def as_flags(options: Iterable[Option], values: Any) -> list[str]:

@@ -2,37 +2,35 @@
 
 import functools
 import inspect
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import typer
 
-from fieldscore.api import read_references
-from fieldscore.cli.flags import Command, as_flags, with_flags
+from fieldscore.api import read_references, score_sources, spellings
+from fieldscore.cli.flags import Command, as_flags, takes_flags
 from fieldscore.cli.output import progress
 from fieldscore.cli.process import keep_until_exit
-from fieldscore.core import scoring
 from fieldscore.core.base.declarations import Option, option, options_of
-from fieldscore.core.base.errors import InputError, noting_warnings
-from fieldscore.core.base.located import Located, located
+from fieldscore.core.base.errors import Heard, InputError, noting_warnings
+from fieldscore.core.base.located import located
 from fieldscore.core.base.options import CASES, SCORING, Options
 from fieldscore.core.base.wording import suggest
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.case_schemas import SchemasById
 from fieldscore.core.labels.case import Case
 from fieldscore.core.results.result import Result
-from fieldscore.readers import open_files
 from fieldscore.readers.matching import with_matching_read
-from fieldscore.readers.origin import warn_if_own_gold, with_origin
-from fieldscore.readers.originals import open_documents
 from fieldscore.readers.schemas import load_schemas
 
-DOCUMENTS_HELP = "Each case's document, named by its id: PDF, image, DOCX, HTML, XML, CSV or text."
 CasesArgument = Annotated[
     str, typer.Argument(help="A file or folder of cases, or a family such as cuad.", show_default=False)
 ]
+BatchArgument = Annotated[
+    Path, typer.Argument(help="A file or folder of cases, which need no gold.", show_default=False)
+]
+PolicyOption = Annotated[Path, typer.Option(metavar="FILE", help="The policy that calibrate wrote.")]
 PredictionsArgument = Annotated[Path, typer.Argument(help="A file or folder of predictions.", show_default=False)]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 NoPassagesFlag = Annotated[
@@ -56,7 +54,13 @@ class CaseInputs:
         None, "Read a family's files from DIR/FAMILY, and never download.", CASES, metavar="DIR"
     )
     split: str = option("test", "The family's split.", CASES, metavar="NAME")
-    documents: str | None = option(None, DOCUMENTS_HELP, CASES, metavar="FOLDER")
+    documents: str | None = option(
+        None,
+        "Each case's document, named by its id: PDF, image, DOCX, HTML, XML, CSV or text.",
+        CASES,
+        metavar="FOLDER",
+    )
+    _family_warnings: Heard = field(default_factory=dict)  # A family is loaded once, for every system.
 
     offered: ClassVar[list[Option]] = [each for each in options_of(Options) if each.group != SCORING]
 
@@ -71,14 +75,8 @@ class CaseInputs:
         return [*as_flags(options_of(self), self), *as_flags(self.offered, self.options)]
 
     @functools.cached_property
-    def _heard_once(self) -> dict[str, None]:
-        """Warnings about what is loaded only once, which hold for every system."""
-        return {}
-
-    @functools.cached_property
     def compiled_schema(self) -> Schema | SchemasById | None:
-        with noting_warnings(self._heard_once):
-            return load_schemas(self.schema, encoding=self.options.encoding)
+        return load_schemas(self.schema, encoding=self.options.encoding)
 
     @functools.cached_property
     def _family_cases(self) -> list[dict[str, Any]] | None:
@@ -88,7 +86,7 @@ class CaseInputs:
         from fieldscore import families
 
         if self.cases in families.NAMES:
-            with noting_warnings(self._heard_once):
+            with noting_warnings(self._family_warnings):
                 return families.load_cases(self.cases, split=self.split, data_dir=self.data_dir)
         if not Path(self.cases).exists():
             remedy = "Check the path." if Path(self.cases).suffix else suggest(self.cases, families.NAMES)
@@ -111,27 +109,30 @@ class ScoringInputs(CaseInputs):
 
     offered = options_of(Options)
 
+    @functools.cached_property
+    def _with_matching(self) -> Options:
+        return with_matching_read(self.options)
+
     def score(self, predictions: Path) -> Result:
-        with noting_warnings({}) as heard:
-            schema, folder = self.compiled_schema, open_documents(self.documents, self.options.encoding)
-            answers, references = open_files(predictions, self.references, self.options.encoding)
-            if isinstance(references, Located):
-                references = replace(references, rows=progress(references, f"Scoring {predictions.name}"))
-            result = scoring.score(answers, references, schema, with_matching_read(self.options), folder)
-            warn_if_own_gold(result, predictions, self.references)
-        others = (self.cases, self.schema, self.documents, self.data_dir)
-        result = with_origin(result, self._heard_once | heard, predictions, *others)
+        watch = functools.partial(progress, activity=f"Scoring {predictions.name}")
+        result = score_sources(
+            predictions, self.references, self.compiled_schema, self._with_matching, self.documents, watch
+        )
         if not result["fields"]:
             raise InputError("there is nothing to score. Give at least one case with a labelled field.", at=self.cases)
         keep_until_exit(result)
-        return result
+        origin = result._origin
+        warnings, paths = (*self._family_warnings, *origin.warnings), spellings([self.schema, self.data_dir])
+        return replace(result, _origin=replace(origin, warnings=warnings, paths=origin.paths + paths))
 
 
-def takes_inputs(command: Command, more: Iterable[Option] = ()) -> Command:
-    """Spread a command's first parameter, `CaseInputs` or `ScoringInputs`, into the arguments that Typer sees.
+def check_no_passages(no_passages: bool, report: Path | None) -> None:
+    if no_passages and not report:
+        raise InputError("--no-passages shapes the report. Add --report.")
 
-    The command gets the values of any `more` options as keywords.
-    """
+
+def takes_inputs(command: Command) -> Command:
+    """Spread a command's first parameter, `CaseInputs` or `ScoringInputs`, into the arguments that Typer sees."""
     first, *own = inspect.signature(command).parameters.values()
     kind = first.annotation
 
@@ -141,5 +142,6 @@ def takes_inputs(command: Command, more: Iterable[Option] = ()) -> Command:
         options = Options(**{name: value for name, value in given.items() if value is not None})
         command(kind(cases, options, **{each.name: arguments.pop(each.name) for each in options_of(kind)}), **arguments)
 
-    cases = inspect.Parameter("cases", inspect.Parameter.KEYWORD_ONLY, annotation=CasesArgument)
-    return with_flags(spread, [cases, *own], [*more, *options_of(kind), *kind.offered])
+    cases = inspect.Parameter("cases", inspect.Parameter.POSITIONAL_OR_KEYWORD, annotation=CasesArgument)
+    spread.__signature__ = inspect.Signature([cases, *own])  # type: ignore[attr-defined]
+    return takes_flags([*options_of(kind), *kind.offered])(spread)

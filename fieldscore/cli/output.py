@@ -36,16 +36,6 @@ def _counted(cases: Iterator[Item], activity: str) -> Iterator[Item]:
             break
     else:
         return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+    from tqdm import tqdm
 
-    columns = (
-        SpinnerColumn(),
-        TextColumn("{task.description}: {task.completed:,} cases", markup=False),
-        TimeElapsedColumn(),
-    )
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
-        task = display.add_task(plain(activity), total=None, completed=done)
-        for case in cases:
-            yield case
-            display.advance(task)
+    yield from tqdm(cases, plain(activity), initial=done, unit=" cases", leave=False)

@@ -7,13 +7,13 @@ import sys
 
 
 def clean_up_when_terminated() -> None:
-    """By default SIGTERM, which `timeout` and CI systems send, would leave partial files behind."""
+    """Exit normally on SIGTERM, which `timeout` and CI systems send, so that partial files are removed."""
     if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def give_up_writing() -> None:
-    """After a failed write, open streams and workbooks try again as Python ends, and each would print a traceback."""
+    """Silence the streams and workbooks that would retry a failed write at exit, each with a traceback."""
     sys.unraisablehook = lambda _: None
     try:
         sys.stdout.flush()
@@ -26,7 +26,7 @@ def tune_for_one_command() -> None:
 
 
 def keep_until_exit(value: object) -> None:
-    """The system takes memory back at once, where Python would free a million objects one by one."""
+    """Never free this value. The system reclaims memory at exit far faster than Python frees a million objects."""
     if not gc.isenabled():
         cycle = [value]
         cycle.append(cycle)

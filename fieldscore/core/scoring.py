@@ -17,8 +17,7 @@ from .labels.case import Case
 from .matching.matching_file import matching_digest
 from .matching.rules import RULES
 from .measures.measure import MOST_UNSEEN
-from .results.origin import Origin
-from .results.result import Result
+from .results.result import Origin, Result
 
 
 @collecting_rarely()

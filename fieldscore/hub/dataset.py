@@ -40,7 +40,7 @@ Configs = dict[str, dict[str, list[Split]]]
 
 
 def build_dataset(repo_id: str, data_dir: Folder) -> Repository:
-    """With `data_dir` nothing is downloaded, and the record says what was absent or unlike its pin."""
+    """Build the dataset's files. With `data_dir` nothing is downloaded, and missing or unpinned files are recorded."""
     require("pyarrow", "Writing the dataset")
     files: Files = {}
     splits: list[Split] = []
@@ -72,7 +72,7 @@ def build_dataset(repo_id: str, data_dir: Folder) -> Repository:
 
 
 def _measured(conversion: Conversion) -> Split:
-    """Scoring a model that always answers null also proves that the scorer accepts every case."""
+    """A converted split with its figures. Scoring all-null answers also proves that every case can be scored."""
     cases = conversion.cases
     result = score([{} for _ in cases], cases, None, Options())
     figures = result["fields"], result["null_share"], result["null_baseline"]
@@ -90,7 +90,7 @@ def _parquet(cases: list[dict[str, Any]]) -> bytes:
 
 
 def _notice(family: Family, data_dir: Folder) -> tuple[bytes, str | None]:
-    """The text that a licence wants kept with every copy, and its SHA-256. Failing that, where it can be read."""
+    """The licence text that must accompany a copy, and its SHA-256. If it is missing, a link to it and None."""
     assert family.licence.notice
     try:
         found = find(family.licence.notice, data_dir)

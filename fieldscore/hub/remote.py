@@ -42,7 +42,7 @@ class Plan:
 
 
 def check_token(api: HfApi) -> None:
-    """The Hub answers a bad token as it does an absent repository, so the token is tried by itself."""
+    """Raise if the Hub rejects the token. Other calls cannot tell a bad token from a missing repository."""
     with _asking(api, "accept the token"):
         api.whoami()
 

@@ -20,7 +20,7 @@ Files = dict[str, bytes]
 
 @dataclass(frozen=True)
 class Repository:
-    """`kind` is the Hub's word, dataset or space. `record` is what the manifest says besides listing the files."""
+    """A repository's files. `kind` is "dataset" or "space", and `record` is the rest of its manifest."""
 
     kind: str
     files: Files
@@ -40,12 +40,12 @@ class Changes:
 
     @property
     def written(self) -> list[str]:
-        """The manifest comes last, so that it never lists a file that is not there yet."""
+        """The paths to write. The manifest is last, so that it never lists a file that is not there yet."""
         return sorted((*self.added, *self.updated, *self.overwritten), key=lambda path: (path == MANIFEST, path))
 
 
 def digests(content: bytes) -> dict[str, str]:
-    """The Hub knows a large file by its SHA-256, and any other by its git blob id."""
+    """Both digests that the Hub uses: SHA-256 for a large file, and the git blob id for any other."""
     blob = hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False)
     return {"sha256": hashlib.sha256(content).hexdigest(), "git_blob": blob.hexdigest()}
 
@@ -71,7 +71,7 @@ def recorded_digests(manifest: bytes | None) -> dict[str, set[str]]:
 
 
 def compare(files: Files, present: Mapping[str, str], recorded: Mapping[str, set[str]]) -> Changes:
-    """`present` gives either digest of each file that is there."""
+    """What writing `files` would change. `present` has either digest of each existing file."""
     changes = Changes([], [], [], [], [], [])
     for path in sorted({*files, *present}):
         is_ours = present.get(path) in recorded.get(path, ())

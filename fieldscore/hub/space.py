@@ -1,5 +1,6 @@
 """The Space: the metric as `evaluate` fetches it, and the app with the package beside it, or the leaderboard."""
 
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -17,15 +18,13 @@ _SHIPPED = {".py", ".pyi", ".css", ".html", ".jinja", ".js", ".json", ".md", ".t
 
 
 def metric_name(repo_id: str) -> str:
-    """evaluate imports the file named after the repository, so the id must do for a module and the name be free."""
+    """The metric's module name, which is the repository's. Raises if evaluate could not import it."""
     owner, _, name = repo_id.rpartition("/")
-    try:
-        require("huggingface_hub.utils", "Naming the repositories").validate_repo_id(repo_id)
+    hub = require("huggingface_hub.utils", "Naming the repositories")
+    is_valid = False
+    with suppress(ValueError):
+        hub.validate_repo_id(repo_id)
         is_valid = True
-    except InputError:
-        raise
-    except ValueError:
-        is_valid = False
     if not (is_valid and owner and "." not in repo_id and repo_id.isascii() and repo_id.isprintable()):
         raise InputError(
             f"{show(repo_id)} cannot name the repositories. Write OWNER/NAME, each of letters, digits, _ and single -. "
@@ -37,7 +36,7 @@ def metric_name(repo_id: str) -> str:
 
 
 def build_space(repo_id: str, *, static: bool = False) -> Repository:
-    """A `static` Space, which any account may have, holds the leaderboard in place of the app."""
+    """Build the Space's files. A `static` Space, which is free, holds the leaderboard in place of the app."""
     # A checkout and an installed wheel both keep the top-level modules beside the package.
     top, distribution = _PACKAGE.parent, metadata.distribution(_DISTRIBUTION)
     files = bundled_metric(top / "typed_extraction.py", _PACKAGE / "core", metric_name(repo_id))
@@ -91,6 +90,6 @@ def _requirements(declared: list[str], extra: str) -> list[str]:
 
 
 def _oldest_gradio(requirements: list[str]) -> str:
-    """The card must name one release, in three parts."""
+    """The lowest Gradio release that is allowed, in the three parts that the card needs."""
     (floor,) = (line.removeprefix("gradio>=") for line in requirements if line.startswith("gradio>="))
     return floor + ".0" * (2 - floor.count("."))

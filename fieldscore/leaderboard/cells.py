@@ -22,7 +22,7 @@ KEY = (
 
 
 def rank(row: Row) -> str:
-    return f"{row.rank}{'=' * row.is_tied}"
+    return f"{row.rank}=" if row.is_tied else str(row.rank)
 
 
 def interval(run: Submission) -> str:

@@ -8,7 +8,7 @@ TASKS = ("all", "full")
 
 
 def why_no_entry(run: Submission, has_own_gold: bool) -> str | None:
-    """The Hub ranks a task's entries by their values alone, so all must have been scored in one way."""
+    """Why the run gets no entry for the Hub, or None. The Hub ranks by value alone, so all must be scored alike."""
     if run.cases not in TASKS or has_own_gold:
         return "its tasks are all and full, each on its whole test split, with its own schemas and gold"
     settings = (part for part in run.signature.split("|") if not part.startswith(("version:", "gold:")))

@@ -40,10 +40,10 @@ def _system(facts: Facts) -> str:
     name = escaped(facts.model)
     if facts.link:
         name = f"[{name}]({quote(facts.link, safe=':/?#@&=+%,;')})"
-    return name + " *(floor)*" * facts.floor
+    return f"{name} *(floor)*" if facts.floor else name
 
 
 def _table(headings: list[str], rows: list[list[str]], align: str) -> str:
-    """The rows are Markdown already."""
+    """A Markdown table of rows that are already escaped."""
     lines = [list(map(escaped, headings)), ["---" if side == "<" else "--:" for side in align], *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -24,7 +24,7 @@ def measures_at_worst(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _worked_out(stored: dict[str, Any]) -> dict[str, float]:
-    """Each quantity here is a share of all fields, which are the gold's own when there are no line items."""
+    """The worst-case measures that follow from the stored ones. Each quantity is a share of all fields."""
     failed, nulls, invented = stored["failed"], stored["null_share"], stored["hallucination"] or 0
     values = 1 - nulls
     right = (stored["recall"] or 0) * values

@@ -1,6 +1,6 @@
 """Ranks that admit ties: significance clusters, as the WMT translation tasks report them (Bojar et al., 2017).
 
-Systems stand in the order of their headlines. A new rank begins only where every system above is better than every
+Systems are ordered by their headlines. A new rank begins only where every system above is better than every
 system below, so two systems that the test cannot separate always share one.
 """
 
@@ -49,7 +49,7 @@ class Ranking:
 
 
 def rankings(results: Mapping[Path, Submission]) -> list[Ranking]:
-    """A table for each signature, with those of more families first. Last come only floors, then earlier rules."""
+    """A table for each signature, most families first. Tables of only floors, then of earlier rules, come last."""
     tables: dict[str, dict[Path, Submission]] = {}
     for path, run in results.items():
         tables.setdefault(run.signature, {})[path] = run

@@ -56,7 +56,7 @@ class Submission:
         return dict(sorted(zip(self.sums.labels, np.divide(*self.sums.totals()).tolist(), strict=True)))
 
     def to_json(self) -> str:
-        """A line for each key, so that the facts can be read and the sums take little room."""
+        """The result as JSON with a line for each key, so that the facts are readable and the sums compact."""
         columns = {"document": self.sums.document, "right": self.sums.part, "fields": self.sums.whole}
         content = {
             "format": FORMAT,

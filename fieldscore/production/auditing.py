@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from fieldscore.core.base.declarations import takes_options
 from fieldscore.core.base.errors import warn
 from fieldscore.core.base.wording import counted, percent
 from fieldscore.core.inputs.open_gold import open_gold
@@ -14,13 +15,20 @@ from fieldscore.core.stats.weak_fields import WeakField
 from fieldscore.outputs import CHECKED_GOLD, CORRECTED, check_outputs
 from fieldscore.production import routed
 from fieldscore.production.audit_files import Finding, write_corrected, write_gold
-from fieldscore.production.batch import File, as_list, as_policy, options_of_batch, repeatable, without_gold
+from fieldscore.production.batch import (
+    CORRECTION_OPTIONS,
+    FILE_OPTIONS,
+    File,
+    as_list,
+    as_policy,
+    options_of_batch,
+    repeatable,
+    without_gold,
+)
 from fieldscore.production.policy import Policy
 from fieldscore.production.promise import ALL, Estimate, Status, estimate
 from fieldscore.production.review.findings import Tally
-from fieldscore.production.review.marks import (
-    read_marks,
-)
+from fieldscore.production.review.marks import read_marks
 from fieldscore.production.review.sheet import RIGHT
 from fieldscore.production.routed import COUNT_FIELD, RoutedCase, is_accepted
 from fieldscore.readers import open_files
@@ -59,6 +67,7 @@ class Audit:
         return {name: list(each) if isinstance(each, tuple) else each for name, each in asdict(self).items()}
 
 
+@takes_options(CORRECTION_OPTIONS + FILE_OPTIONS)
 def audit(
     predictions: File,
     cases: Any,
@@ -67,14 +76,12 @@ def audit(
     *,
     out: File | None = None,
     gold: File | None = None,
-    date_order: str | None = None,
-    decimal: str | None = None,
-    list_separator: str | None = None,
-    id_column: str | None = None,
-    encoding: str | Iterable[str] | None = None,
     documents: File | None = None,
+    **given: Any,
 ) -> Audit:
     """Read a filled-in review sheet, and say whether the policy's promise held.
+
+    `date_order`, `decimal` and `list_separator` say how to read the corrections.
 
     Args:
         predictions: The file that `route` wrote.
@@ -83,29 +90,24 @@ def audit(
         review: The sheet, or several, as xlsx or CSV. A row that is blank or deleted is unchecked.
         out: Where to write the predictions, corrected.
         gold: Where to write the checked answers as cases, each with the chance that it had of being checked.
-        date_order: How to read a correction such as 03/04/2024.
-        decimal: How to read a correction such as 1.250.
-        list_separator: What parts the items of a corrected list.
-        id_column: As for `score`.
-        encoding: As for `score`.
         documents: As for `score`.
+        {options}
 
     Raises:
         InputError: A row cannot be read, or the files are not of one batch. A broken promise is reported, not raised.
     """
     sheets, chosen, cases = as_list(review), as_policy(policy), repeatable(cases)
     check_outputs([(out, CORRECTED), (gold, CHECKED_GOLD)], [predictions, cases, policy, *sheets])
-    options = options_of_batch(chosen, id_column=id_column, encoding=encoding)
-    of_cells = options_of_batch(chosen, date_order=date_order, decimal=decimal, list_separator=list_separator)
+    options, of_cells = (options_of_batch(chosen, offered, given) for offered in (FILE_OPTIONS, CORRECTION_OPTIONS))
     folder = open_documents(documents, options.encoding)
 
     def batch() -> Iterator[RoutedCase]:
-        given = without_gold(open_files(None, cases, options.encoding)[1], chosen, options)
-        opened = open_gold(given, chosen.schema, options)
+        references = without_gold(open_files(None, cases, options.encoding)[1], chosen, options)
+        opened = open_gold(references, chosen.schema, options)
         read = read_cases(opened.records, opened.schema, options, needs_gold=False)
         return routed.read_routed(predictions, map(folder, read) if folder else read, chosen)
 
-    tally = Tally(read_marks(sheets, encoding), batch())
+    tally = Tally(read_marks(sheets, options.encoding), batch())
     findings = tally.findings(options, of_cells)
     found = _verdict(tally, findings, chosen)
     if out:

@@ -1,15 +1,15 @@
 """A batch's documents, read as its policy says."""
 
-import itertools
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from fieldscore.core.answers.predictions import Prediction
+from fieldscore.core.base.declarations import Option, options_of
 from fieldscore.core.base.errors import Advice, InputError, errors_at
 from fieldscore.core.base.keyed import Keyed
-from fieldscore.core.base.located import as_object
+from fieldscore.core.base.located import as_object, peek
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
 from fieldscore.core.inputs.open_gold import documents_in
@@ -21,6 +21,9 @@ from fieldscore.production.policy import Policy
 from fieldscore.readers import is_file
 
 File = str | os.PathLike[str]
+# A policy settles all the other options.
+FILE_OPTIONS = options_of(Options, "id_column", "encoding")
+CORRECTION_OPTIONS = options_of(Options, "date_order", "decimal", "list_separator")
 
 
 def as_policy(given: Policy | File) -> Policy:
@@ -29,39 +32,38 @@ def as_policy(given: Policy | File) -> Policy:
     return given if isinstance(given, Policy) else Policy.load(given)
 
 
-def options_of_batch(policy: Policy, **given: Any) -> Options:
-    """A document with no prediction has failed, and goes to review like any other that has."""
-    own = {name: value for name, value in given.items() if value is not None}
+def options_of_batch(policy: Policy, offered: list[Option], given: dict[str, Any]) -> Options:
+    """The policy's options, with those of `offered` that were given. A document with no prediction counts as failed."""
+    own = {each.name: given[each.name] for each in offered if given.get(each.name) is not None}
     return replace(policy.options, limit=None, missing="fail", **own)
 
 
 def without_gold(opened: Any, policy: Policy, options: Options) -> Any:
-    """The documents, ready to be read as cases. Their keys are never taken for gold to infer fields from."""
+    """The documents, ready to be read as cases. No schema is ever inferred from their keys."""
     given = shaped(opened, "references", policy.schema.fields if policy.schema else {})
     given = documents_in(given, policy.schema, options) if isinstance(given, Workbook) else given
     if policy.schema or isinstance(given, Workbook):
         return given
-    rows = iter(given)
-    head = list(itertools.islice(rows, 1))
-    for place, first in head:
+    head, rows = peek(given)
+    for place, first in [head] if head else ():
         with errors_at(place):
             if as_object(first.record if isinstance(first, Keyed) else first, "a case").get("fields") is None:
                 raise InputError(
                     'this document has no "fields", and the policy has no one schema. Give each document its '
                     '"fields", or calibrate with one schema.'
                 )
-    return replace(given, rows=itertools.chain(head, rows))
+    return replace(given, rows=rows)
 
 
 def check_runs_differ(runs: list[Any]) -> None:
-    """A run agrees with itself throughout, which would pass for a sign that it is right."""
+    """Refuse a run that is given twice. It would agree with itself, which would look like a sign of being right."""
     for at, run in enumerate(runs):
         if is_file(run) and os.path.realpath(run) in (os.path.realpath(each) for each in runs[:at] if is_file(each)):
             raise InputError(Advice("this run is given twice. Give {also} another system's run."), at=run)
 
 
 def check_is_as_answered(prediction: Prediction) -> None:
-    """Routing replaces a model's confidence, and an audit its mistakes, so a policy would trust either too much."""
+    """Refuse routed or corrected predictions. Their confidences and mistakes are no longer the model's own."""
     for stamp in ("routed", "corrected") if prediction.details else ():
         if isinstance(said := (prediction.details or {}).get(stamp), dict) and "version" in said:
             raise InputError(f"These predictions are {stamp} already. Give the model's own, as they were before route.")

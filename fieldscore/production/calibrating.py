@@ -7,7 +7,7 @@ from typing import Any
 
 from fieldscore.core.answers.reader import AnswerReader
 from fieldscore.core.answers.table import Answers
-from fieldscore.core.base.declarations import takes_options
+from fieldscore.core.base.declarations import options_of, takes_options
 from fieldscore.core.base.errors import require
 from fieldscore.core.base.failures import NO_PREDICTION, Failure
 from fieldscore.core.base.gc_tuning import collecting_rarely
@@ -36,7 +36,7 @@ from fieldscore.readers.originals import DocumentFolder, open_documents
 from fieldscore.readers.schemas import load_schemas
 
 
-@takes_options(Options)
+@takes_options(options_of(Options))
 def calibrate(
     predictions: Any,
     references: Any,

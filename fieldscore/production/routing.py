@@ -10,6 +10,7 @@ from typing import Any
 
 from fieldscore.core.answers.reader import AnswerReader
 from fieldscore.core.answers.table import Answers
+from fieldscore.core.base.declarations import takes_options
 from fieldscore.core.base.errors import InputError, errors_at, warn
 from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.options import Options
@@ -22,6 +23,7 @@ from fieldscore.files import replacing
 from fieldscore.outputs import BLANK_REVIEW, ROUTED, check_outputs
 from fieldscore.production import routed
 from fieldscore.production.batch import (
+    FILE_OPTIONS,
     File,
     as_list,
     as_policy,
@@ -71,6 +73,7 @@ class Routing:
         self.to_review += answers - accepted
 
 
+@takes_options(FILE_OPTIONS)
 def route(
     predictions: Any,
     cases: Any,
@@ -81,9 +84,8 @@ def route(
     also: Iterable[Any] = (),
     sample: int = SAMPLE,
     seed: int = 0,
-    id_column: str | None = None,
-    encoding: str | Iterable[str] | None = None,
     documents: File | None = None,
+    **given: Any,
 ) -> Routing:
     """Accept the answers that a policy trusts, and put the rest in a sheet for a person.
 
@@ -96,9 +98,8 @@ def route(
         also: The other systems' predictions, if the policy learnt from any.
         sample: How many accepted answers, or documents if those are the policy's unit, to add to the sheet for `audit`.
         seed: Chooses the sample.
-        id_column: As for `score`.
-        encoding: As for `score`.
         documents: As for `score`.
+        {options}
 
     Raises:
         InputError: An input needs fixing, or an output would replace a filled-in sheet or another kind of file.
@@ -109,7 +110,7 @@ def route(
     _check_arguments(chosen, review, len(others), sample, seed)
     check_runs_differ([predictions, *others])
     check_outputs([(out, ROUTED), (review, BLANK_REVIEW)], inputs)
-    options = options_of_batch(chosen, id_column=id_column, encoding=encoding)
+    options = options_of_batch(chosen, FILE_OPTIONS, given)
     stamp = {"version": routed.VERSION, "sample": sample if review else 0, "seed": int(seed)}
     stamp |= {name: getattr(chosen, name) for name in routed.PROMISE}
     folder = open_documents(documents, options.encoding)

@@ -8,8 +8,6 @@ from typing import Any
 from fieldscore.core.base.errors import GOLD, PREDICTIONS, InputError, reading
 from fieldscore.readers.source import Encodings, Source, Upload
 
-__all__ = ["SCHEMA_SUFFIXES", "SUFFIXES", "Upload", "is_file", "open_files"]
-
 # Each module has `read(source)`. Any other name, a pipe's included, is read as JSON Lines.
 _MODULES = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -20,7 +18,6 @@ _MODULES = {
 }
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".gz", ".pdf", ".docx", ".yaml", ".yml")
 SUFFIXES = tuple(_MODULES)
-SCHEMA_SUFFIXES = (".json", ".yaml", ".yml")
 
 
 def is_file(given: Any) -> bool:
@@ -35,7 +32,9 @@ def reads_json_lines(path: os.PathLike[str]) -> bool:
 
 
 def open_files(predictions: Any, references: Any, encoding: str | Iterable[str] | None = None) -> tuple[Any, Any]:
-    """Both as the core takes them. What is not a file is left as it is."""
+    """Open whichever of the two are files, in the form that the core takes. Others are returned unchanged."""
+    if not (is_file(predictions) or is_file(references)):
+        return predictions, references
     given, sources = {PREDICTIONS: predictions, GOLD: references}, {}
     for side in filter(lambda side: is_file(given[side]), given):
         with reading(side):

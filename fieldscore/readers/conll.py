@@ -105,7 +105,7 @@ def _token_lines(text: str, at: int) -> Iterator[tuple[int, list[str], bool, boo
 
 
 def _cells(line: str) -> list[str]:
-    """Between tabs, a token or a tag may hold spaces. Other white space occurs in tokens, and parts nothing."""
+    """Split a line into cells. With tabs, a cell may hold spaces. Other white space never separates cells."""
     if "\t" not in line:
         return [cell for cell in line.split(" ") if cell]
     cells = [cell.strip(" ") for cell in line.split("\t")]
@@ -203,7 +203,7 @@ def _check_tag(tag: str, scheme: str | None, place: str, column: int | None) -> 
 
 
 def _refuse_lost_columns(path: str, sentences: list[Sentence]) -> None:
-    """The word "I" without its tag looks like a tag without its word."""
+    """Refuse a line with one column among lines with more. The word "I" alone would be read as a tag."""
     bare = [(sentence, at) for sentence in sentences for at, token in enumerate(sentence.tokens) if token is None]
     if 0 < len(bare) < sum(len(sentence.tags) for sentence in sentences):
         sentence, at = bare[0]

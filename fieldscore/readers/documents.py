@@ -22,7 +22,7 @@ def load_document(file: str | os.PathLike[str] | Upload | Source) -> Any:
 
 
 def parse_document(text: str, name: str) -> Any:
-    """JSON or YAML. A name that ends in .json rules out YAML, which would misread some of JSON's mistakes."""
+    """Parse JSON or YAML. A .json file is never read as YAML, which would accept some broken JSON."""
     if len(text) > MAX_SCHEMA_BYTES:
         raise InputError(f"this is longer than {MAX_SCHEMA_BYTES >> 20} MiB. Check that it is the right text.", at=name)
     if name.lower().endswith(".json") or (text.lstrip().startswith("{") and not name.lower().endswith(("yaml", "yml"))):
@@ -33,7 +33,7 @@ def parse_document(text: str, name: str) -> Any:
 
 
 def read_document(source: Source, text: str) -> JsonFile:
-    """Cases or predictions. Within a model's answer a repeated key is its own affair, as it is in a raw reply."""
+    """Parse a file of cases or predictions. A key may repeat inside a model's answer, as in a raw reply."""
     try:
         value = parse_json_document(text, source.name, only_outer_keys=source.holds_replies)
     except InputError as error:
@@ -58,7 +58,7 @@ def _whole_number(digits: str) -> int | LongNumber:
 
 
 def parse_json_document(text: str, name: str, *, only_outer_keys: bool = False, is_lenient: bool = False) -> Any:
-    """A repeated key is refused, because it would silently replace a case, a field or a gate."""
+    """Parse JSON within limits. A repeated key is refused, since it would silently replace a case, field or gate."""
     repeated: list[str] = []
 
     def as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -22,7 +22,7 @@ NAMED_AS_GOLD = re.compile(r"[._-](?:gold|gt|truth|labels?|expected|reference)\Z
 
 
 def read(source: Source) -> FolderRecords:
-    """Gold is in .json files. Raw replies may be in .txt or .md files, if there is no .json file beside them."""
+    """A folder's records. Gold is in .json files. Replies may be in .txt or .md files, if there is no .json file."""
     files = files_in(source.path)
     paths = _preferred(files, _CASE_SUFFIXES if source.holds_replies else _CASE_SUFFIXES[:1])
     if not paths:
@@ -33,7 +33,7 @@ def read(source: Source) -> FolderRecords:
 
 
 def _own_side(source: Source, paths: list[Path]) -> list[Path]:
-    """Where `a.gold.json` lies among other files, it is the gold and they are not."""
+    """The files of this side, where gold such as `a.gold.json` shares a folder with other files."""
     gold = [path for path in paths if NAMED_AS_GOLD.search(path.stem)]
     others = sorted(set(paths) - set(gold))
     stems = tuple(NAMED_AS_GOLD.sub("", path.stem) for path in gold)
@@ -73,7 +73,7 @@ def _preferred(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """All that are not hidden, at any depth. A linked folder is followed once."""
+    """The files in a folder at any depth, except hidden ones. A linked folder is followed once."""
 
     def refuse(error: OSError) -> NoReturn:
         raise InputError(f"cannot list this folder ({error.strerror}). Check its permissions.", at=error.filename)
@@ -89,7 +89,7 @@ def files_in(folder: Path) -> list[Path]:
 
 
 def _ids(folder: Path, paths: list[Path]) -> list[str]:
-    """A case's id is its file's name. Where names repeat, it is the path from the folder, as in `2024/a`."""
+    """Each file's id: its name or, if names repeat, its path from the folder, as in `2024/a`."""
     names_differ = len({path.stem for path in paths}) == len(paths)
     return [path.stem if names_differ else path.relative_to(folder).with_suffix("").as_posix() for path in paths]
 

@@ -15,7 +15,7 @@ def read(source: Source) -> Any:
 
 
 def _is_json_lines(text: str) -> bool:
-    """`Dataset.to_json` and pandas write JSON Lines under the name .json."""
+    """Whether a .json file holds JSON Lines, as `Dataset.to_json` and pandas write them."""
     first, _, rest = text.lstrip().partition("\n")
     if not first or not rest.strip():
         return not first

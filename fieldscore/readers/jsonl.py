@@ -48,7 +48,7 @@ def read(source: Source) -> Any:
 
 
 def _has_array_a_line(source: Source) -> bool:
-    """As conversations are saved. In one array over several lines, a comma would part the two."""
+    """Whether each line is a whole array, as conversations are saved, rather than part of one long array."""
     with source.open() as file:
         return file.readline(MAX_LINE_BYTES).rstrip().endswith(b"]") and file.read(1) == b"["
 
@@ -88,7 +88,7 @@ def _batches(source: Source) -> Iterator[list[tuple[str, Any]]]:
 
 
 class _GoldParser:
-    """Refuses a repeated key. That takes time, which is won back by parsing only once a schema that cases repeat."""
+    """Parses lines of gold, refusing repeated keys. To make up the time, a repeated schema is parsed only once."""
 
     def __init__(self) -> None:
         self._schemas: dict[bytes, Any] = {}
@@ -125,7 +125,7 @@ class _GoldParser:
 
 
 def _unusual(source: Source, number: int, line: bytes) -> Iterator[tuple[str, Any]]:
-    """What jiter refuses: a blank, a byte-order mark, half a surrogate pair, lines that end in CR, or broken JSON."""
+    """Parse what jiter refuses: a blank, a byte-order mark, half a surrogate pair, CR line ends or broken JSON."""
     for at, part in enumerate(line.removeprefix(codecs.BOM_UTF8).rstrip().split(b"\r"), number):
         place = f"{source.name}:{at}"
         try:

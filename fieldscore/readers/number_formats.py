@@ -23,7 +23,7 @@ _DATE_PARTS |= {"y": "yy", "yyy": "yyyy", "d": "d", "dd": "dd", "ddd": "EEE", "d
 
 
 def shown(value: Any, pattern: str) -> str | None:
-    """None for a format that is not known here, such as a fraction or another calendar.
+    """The text that a cell shows. None for a format that is not supported, such as a fraction or another calendar.
 
     >>> shown(417, '"INV-"00000'), shown(-1200.5, "#,##0.00;(#,##0.00)"), shown(dt.date(2024, 3, 5), "mmm-yy")
     ('INV-00417', '(1,200.50)', 'Mar-24')
@@ -76,7 +76,7 @@ def _section_for(number: Decimal, sections: list[list[str]]) -> tuple[list[str],
 
 def _number(number: Decimal, sections: list[list[str]]) -> str | None:
     tokens, is_negative = _section_for(number, sections)
-    number, sign = abs(number), "-" * is_negative
+    number, sign = abs(number), "-" if is_negative else ""
     places = [at for at, token in enumerate(tokens) if token in _PADDING]
     out = list(map(_literal, tokens))
     if not places:
@@ -119,10 +119,10 @@ def _number(number: Decimal, sections: list[list[str]]) -> str | None:
 
 
 def _place(digits: str, places: list[int], tokens: list[str], out: list[str], is_grouped: bool = False) -> None:
-    """Digits fill their places from the right, and the first place takes all that are left."""
+    """Put digits into the format's places from the right. The first place takes all that are left."""
     marks = list(digits[::-1]) + [_PADDING[tokens[at]] for at in places[::-1][len(digits) :]]
     if is_grouped:
-        marks = [mark + "," * (nth > 0 and nth % 3 == 0 and mark.isdigit()) for nth, mark in enumerate(marks)]
+        marks = [f"{mark}," if nth > 0 and nth % 3 == 0 and mark.isdigit() else mark for nth, mark in enumerate(marks)]
     for nth, at in enumerate(reversed(places)):
         out[at] = "".join(reversed(marks[nth:])) if at == places[0] else marks[nth]
 

@@ -14,7 +14,7 @@ from fieldscore.core.base.errors import SCHEMA, InputError, errors_at, reading
 from fieldscore.core.base.wording import listed, show, suggest
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.case_schemas import SchemasById
-from fieldscore.readers import SCHEMA_SUFFIXES, is_file
+from fieldscore.readers import is_file
 from fieldscore.readers.documents import load_document
 from fieldscore.readers.folders import files_by_id
 from fieldscore.readers.source import Encodings, Source
@@ -29,7 +29,7 @@ def load_schemas(schema: Any, *, encoding: str | Iterable[str] | None = None) ->
         return schema
     if not (isinstance(schema, str | os.PathLike) and os.path.isdir(schema)):
         return load_schema(schema, encoding=encoding)
-    files = files_by_id(Path(schema), SCHEMA_SUFFIXES)
+    files = files_by_id(Path(schema), (".json", ".yaml", ".yml"))
     return SchemasById(str(schema), {key: partial(load_schema, path, encoding=encoding) for key, path in files.items()})
 
 

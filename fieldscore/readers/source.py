@@ -84,5 +84,5 @@ class Encodings:
             self.by_file[file] = codecs.lookup(encoding).name
 
     def apply(self, source: Source, takes_default: bool) -> Source:
-        names = (source.name, PurePath(source.name).name, *[""] * takes_default)
+        names = (source.name, PurePath(source.name).name, "" if takes_default else source.name)
         return replace(source, encoding=next((self.by_file[name] for name in names if name in self.by_file), "utf-8"))

@@ -48,11 +48,7 @@ def read(source: Source) -> Workbook:
         load = cache(partial(openpyxl.load_workbook, io.BytesIO(data), read_only=True, keep_links=False))
         sheets = load(data_only=True).worksheets
     grids = [
-        Sheet(
-            partial(_replay, cache(partial(_rows, source.name, archive, load, at))),
-            sheet.title,
-            sheet.sheet_state != "visible",
-        )
+        Sheet(cache(partial(_rows, source.name, archive, load, at)), sheet.title, sheet.sheet_state != "visible")
         for at, sheet in enumerate(sheets)
     ]
     if not grids:
@@ -71,10 +67,6 @@ def _as_workbook(name: str) -> Iterator[None]:
         raise InputError(
             "this is not an xlsx workbook, or is damaged or has a password. Save it again as xlsx or CSV.", at=name
         ) from None
-
-
-def _replay(rows: Any) -> Iterator[Row]:
-    return iter(rows())
 
 
 def _rows(name: str, archive: zipfile.ZipFile, load: Any, position: int) -> list[Row]:
@@ -136,7 +128,7 @@ def _value(cell: Any, epoch: dt.datetime) -> Any:
     if is_number and is_percentage(pattern):
         percent = (Decimal(f"{value:.15g}") * 100).normalize()
         # A fourth decimal keeps 7.125% from looking like thousands.
-        return Formatted(f"{percent:f}{'0' * (percent.as_tuple().exponent == -3)}%", show)
+        return Formatted(f"{percent:f}{'0' if percent.as_tuple().exponent == -3 else ''}%", show)
     return Formatted(value, show, own_epoch)
 
 
@@ -148,7 +140,7 @@ def _layout(rows: list[list[Any]], at: int) -> Layout:
 
 
 def _fill_merged(rows: list[list[Any]], ranges: list[Any], where: str) -> None:
-    """Values are filled downward here. Filled sideways before the header is known, a title would pass for one."""
+    """Fill merged cells downward. They are filled sideways later, or a title would look like a header."""
     filled = 0
     for left, top, right, bottom in ranges:
         if not 0 < top <= len(rows) or left > len(rows[top - 1]):

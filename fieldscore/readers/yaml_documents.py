@@ -24,8 +24,9 @@ class _Loader(yaml.SafeLoader):
         None: [(_TAG + kind, re.compile(rf"(?:{pattern})\Z")) for kind, pattern in _PLAIN_SCALARS.items()]
     }
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, name: str) -> None:
         super().__init__(text)
+        self.name = name
         self.depth = 0
         self.values = 0  # As if every alias were written out.
         self.extents: dict[yaml.Node, tuple[int, int]] = {}  # Each finished node's count of values, and its height.
@@ -33,14 +34,14 @@ class _Loader(yaml.SafeLoader):
     def fetch_flow_collection_start(self, token_class: Any) -> None:
         # The scanner looks far ahead of the composer, at a cost that grows with the square of the depth.
         if self.flow_level >= MAX_NESTING:
-            raise _refusal(f"this nests more than {MAX_NESTING} deep. Flatten it.", self.get_mark())
+            raise self._refusal(f"this nests more than {MAX_NESTING} deep. Flatten it.", self.get_mark())
         super().fetch_flow_collection_start(token_class)
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         mark, is_alias, before = self.peek_event().start_mark, self.check_event(yaml.AliasEvent), self.values
         self.depth += 1
         if self.depth > MAX_NESTING:
-            raise _refusal(f"this nests more than {MAX_NESTING} deep. Flatten it.", mark)
+            raise self._refusal(f"this nests more than {MAX_NESTING} deep. Flatten it.", mark)
         node: Any = super().compose_node(parent, index)
         self.depth -= 1
         if not is_alias:
@@ -49,23 +50,26 @@ class _Loader(yaml.SafeLoader):
                 self.values - before,
                 1 + max((self.extents[each][1] for each in _held(node)), default=0),
             )
-            _check_keys(node)
+            self._check_keys(node)
         elif node in self.extents:
             self.values += self.extents[node][0]
         else:
-            raise _refusal("this alias stands inside its own anchor. Spell out the levels.", mark)
+            raise self._refusal("this alias stands inside its own anchor. Spell out the levels.", mark)
         if self.values > MAX_SCHEMA_NODES or self.extents[node][1] > MAX_NESTING:
             size = f"{MAX_SCHEMA_NODES:,} values or {MAX_NESTING} levels"
-            raise _refusal(f"with its aliases written out, this has more than {size}. Make it smaller.", mark)
+            raise self._refusal(f"with its aliases written out, this has more than {size}. Make it smaller.", mark)
         return node
 
+    def _check_keys(self, node: yaml.Node) -> None:
+        seen = set()
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    raise self._refusal(f"the key {show(key.value)} stands twice. Keep one.", key.start_mark)
+                seen.add(key.value)
 
-class _Refusal(yaml.MarkedYAMLError):
-    """Sound YAML that we do not take."""
-
-
-def _refusal(problem: str, mark: Any) -> _Refusal:
-    return _Refusal(problem=problem, problem_mark=mark)
+    def _refusal(self, problem: str, mark: Any) -> InputError:
+        return InputError(problem, at=f"{self.name}:{mark.line + 1}")
 
 
 def _held(node: yaml.Node) -> list[yaml.Node]:
@@ -74,22 +78,13 @@ def _held(node: yaml.Node) -> list[yaml.Node]:
     return node.value if isinstance(node, yaml.SequenceNode) else []
 
 
-def _check_keys(node: yaml.Node) -> None:
-    seen = set()
-    for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
-        if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-            if key.value in seen:
-                raise _refusal(f"the key {show(key.value)} stands twice. Keep one.", key.start_mark)
-            seen.add(key.value)
-
-
 def parse_yaml(text: str, name: str) -> Any:
     try:
-        return yaml.load(text, _Loader)
+        return _Loader(text, name).get_single_data()
+    except InputError:
+        raise
     except yaml.MarkedYAMLError as error:
         place = f"{name}:{error.problem_mark.line + 1}" if error.problem_mark else name
-        if isinstance(error, _Refusal):
-            raise InputError(f"{error.problem}", at=place) from None
         remedy = "Indent with spaces, and put quotes around text that has a colon or a bracket."
         if "\xa0" in text:
             remedy = "It has no-break spaces, as pasted text does. Type them again as plain spaces."
@@ -108,5 +103,5 @@ class _Dumper(yaml.SafeDumper):
 
 
 def as_yaml(document: Any) -> str:
-    """Text is quoted wherever either version of YAML would read it as something else."""
+    """The document as YAML, with text quoted wherever either version of YAML would read it as something else."""
     return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True)

@@ -14,7 +14,7 @@ _COMPARED = (*TABLE_MEASURES, "macro_case_exact", "row_f1", "case_exact", "inval
 
 
 def measure_of(name: str) -> Measure:
-    """The measure of a name that is known to exist, to choose how its values are written."""
+    """The measure behind a measure's or slice's name, which is known to exist."""
     return MEASURES[max((measure for measure in MEASURES if name.startswith(measure)), key=len)]
 
 
@@ -56,7 +56,7 @@ def measure_rows(comparison: Comparison) -> list[list[str]]:
 
 
 def gate_value(gate: GateCheck) -> str:
-    """As a gate's limits are written: from 0 to 1."""
+    """A gate's value, written from 0 to 1 as its limits are."""
     if gate.value is None:
         return "-"
     return f"{gate.value:,}" if isinstance(gate.value, int) else f"{gate.value:.4f}"

@@ -1,4 +1,4 @@
-"""What another option or measure would make of a result."""
+"""Notes on a result: what its figures hide, and what another option would change."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from fieldscore.core.matching.rewriting import IGNORABLE
 from fieldscore.core.matching.rules import MIXED, PUBLISHED
 from fieldscore.core.matching.verdicts import CORRECT, INVALID, WRONG
 from fieldscore.core.measures.expense import cost_per_1000, latency_median
+from fieldscore.core.measures.whole_rows import row_invented, row_lost
 from fieldscore.core.results.result import Result, table_of
 
 _FEWEST, _LEAST_SHARE = 3, 0.1  # Of the wrong answers, for a hint to be worth its lines.
@@ -38,7 +39,7 @@ def fixed_by_coerce(result: Result, options: Options) -> int:
 
 
 def concentration_note(result: Result) -> str | None:
-    """Where a fifth of a family's cases hold most of its fields, they decide the headline."""
+    """A note if a fifth of a family's cases hold most of its fields, and so decide the headline."""
     for family, table in table_of(result).split("family").items():
         sizes = np.sort(np.bincount(table.case, table.scored))[::-1]
         cases = int(np.count_nonzero(sizes))
@@ -46,7 +47,7 @@ def concentration_note(result: Result) -> str | None:
         if most <= cases / 5:
             whose = "" if cases == result["cases"] else f" of {show(family)}"
             return (
-                f"Of {counted(cases, 'case')}{whose}, the largest {most:,} hold{'s' * (most == 1)} "
+                f"Of {counted(cases, 'case')}{whose}, the largest {most:,} hold{'s' if most == 1 else ''} "
                 f"{sizes[:most].sum() / sizes.sum():.0%} of the fields. With every case counting alike, "
                 f"Exact is {percent(result['macro_case_exact'])} (macro_case_exact)."
             )
@@ -54,7 +55,7 @@ def concentration_note(result: Result) -> str | None:
 
 
 def matching_note(result: Result) -> Notice | None:
-    """Where many wrong answers differ from their gold only in form, the lines of a matching file that forgive it."""
+    """A note with the matching options to use, if many wrong answers differ from their gold only in form."""
     table = table_of(result)
     evidence, wrong = table.evidence, table.row[np.flatnonzero(table.has(WRONG))].tolist()
     if len(wrong) < _FEWEST or table.rules is PUBLISHED:
@@ -119,7 +120,7 @@ def _prefix(gold: str, answer: str) -> str:
 
 
 def grounding_note(result: Result) -> str | None:
-    """Whether wrong answers were copied from the wrong place or made up, if the answers were looked for."""
+    """A note on how many wrong answers occur in their document, if they were searched for."""
     table = table_of(result)
     if (places := table.evidence.places) is None:
         return None
@@ -130,8 +131,16 @@ def grounding_note(result: Result) -> str | None:
     return f"Wrong answers that stand in the document: {found:,}. Wholly or partly not in it: {len(sought) - found:,}."
 
 
+def rows_note(result: Result) -> str | None:
+    """How many line items were invented or lost whole, as against single values."""
+    table = table_of(result)
+    invented, lost = (round((measure(table) or 0) * measure.n(table)) for measure in (row_invented, row_lost))
+    note = f"The model invented {counted(invented, 'row')} and lost {lost:,}."
+    return f"{note} Hallucination and miss count their values." if invented or lost else None
+
+
 def expense_notes(result: Result) -> list[str]:
-    """A cost or a latency that only some cases have may not hold for the rest."""
+    """Notes on a cost or latency that only some cases have, since it may not hold for the rest."""
     counts = {"a cost": cost_per_1000.n(table_of(result)), "a latency": latency_median.n(table_of(result))}
     cases = result["cases"]
     return [

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldscore.api import read_references
-from fieldscore.core.base.declarations import takes_options
+from fieldscore.core.base.declarations import options_of, takes_options
 from fieldscore.core.base.options import Options
 from fieldscore.outputs import RUN, check_outputs
 from fieldscore.runner.running import RunSummary, run_cases
@@ -15,7 +15,7 @@ from fieldscore.runner.settings import Settings
 __all__ = ["RunSummary", "run"]
 
 
-@takes_options(Settings)
+@takes_options(options_of(Settings))
 def run(
     cases: Any,
     *,

@@ -12,13 +12,13 @@ Answer = dict[str, Any]
 
 
 def answer(value: Any, confidence: float | None = None, p_null: float | None = None) -> Answer:
-    """A probability that is not known is left out."""
+    """An answer as the run's file holds it, without the probabilities that are unknown."""
     known = {"confidence": confidence, "p_null": p_null}
     return {"value": None if value == [] else value} | {key: p for key, p in known.items() if p is not None}
 
 
 def is_record(field: RecordField, entry: Any) -> bool:
-    """Whether `entry` was read as this record. What could not be stays as the model wrote it, to be scored so."""
+    """Whether `entry` was read as this record. If not, it is kept and scored as the model wrote it."""
     return isinstance(entry, dict) and entry.keys() >= field.fields.keys()
 
 
@@ -31,12 +31,12 @@ def leaf_answers(record: RecordField, prediction: dict[str, Any]) -> Iterator[An
 
 
 def plain_answers(root: RecordField, given: dict[str, Any], *, stated: bool) -> dict[str, Any]:
-    """With no probabilities, or with those that the model stated."""
+    """A reply's object as answers, with the probabilities that the model stated if `stated`."""
     return _Reader(None, stated).record(root, given, None)
 
 
 def weighed_answers(root: RecordField, given: dict[str, Any], text: str, tokens: list[Token]) -> dict[str, Any] | None:
-    """With probabilities from the tokens, or None if those are malformed or do not spell the reply."""
+    """A reply's object as answers with probabilities from its tokens. None if those do not spell the reply."""
     if (span := locate(text, given)) is None:
         return None
     try:
@@ -50,7 +50,7 @@ class _Reader:
         self.tokens, self.stated = tokens, stated
 
     def record(self, record: RecordField, given: dict[str, Any], span: Span | None, p_gone: float = 0.0) -> Any:
-        """`p_gone` is the probability that a record around these fields was null instead."""
+        """A record's answers. `p_gone` is the probability that a record around it was null instead."""
         given = record.with_others(given)
         return given | {
             name: self._field(field, given.get(name), _member(span, name), p_gone)

@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 
 
 async def together(jobs: Iterable[Coroutine[Any, Any, Value]]) -> list[Value]:
-    """The results in order. The first error cancels the other jobs, and is raised as it is."""
+    """Run jobs concurrently and return their results in order. The first error cancels the rest and is raised."""
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(job) for job in jobs]
@@ -34,21 +34,21 @@ async def together(jobs: Iterable[Coroutine[Any, Any, Value]]) -> list[Value]:
 
 
 def _document(case: Case) -> str:
-    """Its text, or for a file what tells it from any other."""
+    """A case's text, or the digest of its file."""
     if "prediction" in case.schema.fields:
         raise InputError('a field named "prediction" would hide the answers in the output. Rename it.', at=case.place)
     return f"file {case.state.digest}" if isinstance(case.state, DocumentFile) else Document(case.state).text
 
 
 def prompt_digest(case: Case, settings: Settings) -> str:
-    """Changes with anything that the model is told about this case."""
+    """A digest of everything that the model is told about this case."""
     root, stated = as_asked(case.schema.root), settings.confidence == STATED
     told = [list(case.schema.fields), write_prompt(settings.prompt_template, root, _document(case), stated=stated)]
     # Without the fields' lines in the prompt, only the reply's schema says what their types are.
     return digest(told if "{fields}" in settings.prompt_template else [*told, reply_schema(root, stated=stated)])
 
 
-class Inquiry:
+class CaseRequests:
     """The requests for one case, and what they brought."""
 
     def __init__(self, case: Case, server: Server) -> None:
@@ -61,8 +61,8 @@ class Inquiry:
         self.prediction: Prediction | None = None
         self.error: CaseError | None = None
 
-    async def conduct(self) -> None:
-        """A window that fails takes the case with it, since a null for unread text would pass for an answer."""
+    async def ask(self) -> None:
+        """Ask for every window. If one fails the case fails, since a null for unread text would look like an answer."""
         turns = asyncio.Semaphore(self.settings.concurrency)  # Or a long scan's pages would all wait in memory.
 
         async def in_turn(window: Window) -> list[Prediction]:
@@ -93,7 +93,7 @@ class Inquiry:
         }
 
     async def _window(self, material: Material, window: Window) -> list[Prediction]:
-        """One prediction, or several if the window proves too long for the model's context. None if it is blank."""
+        """A window's predictions: one, several if it had to be split to fit the context, or none if it is blank."""
         shown, template = await material.shown(window), self.settings.prompt_template
         if is_blank(shown):
             return []

@@ -23,7 +23,7 @@ _START_AFRESH = "Write this run to another file."
 
 
 class Journal:
-    """`prompts` has the digest of each case that this run covers. Records of other cases are left as they are."""
+    """A run's output file. `prompts` has the digest of each case of this run, and other records are left alone."""
 
     def __init__(self, path: Path, settings: dict[str, Any], prompts: Mapping[str, str]) -> None:
         self.path, self._settings, self._prompts = path, settings, prompts
@@ -87,7 +87,7 @@ class Journal:
         self._seen.add(record["id"])
 
     def append(self, record: dict[str, Any]) -> None:
-        """An earlier failure stays on file until the same rewrite that puts its successor there."""
+        """Add a record. One that replaces an earlier failure waits for the next rewrite of the file."""
         line = json.dumps(record).encode() + b"\n"
         if record["id"] in self.failed:
             self._successors[record["id"]] = line
@@ -122,7 +122,7 @@ class Journal:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Two runs on one file would each ask every case. The system releases the lock of a killed process."""
+    """Lock the output file, or two runs would each ask every case. A killed process's lock is released."""
     if path.exists() and not path.is_file():
         raise InputError("this is not a file, and a run must be able to read its output back. Name a file.", at=path)
     if not reads_json_lines(path):

@@ -64,7 +64,7 @@ class Tokens:
         self._mark_at = dict(enumerate(counts, whole.start))
 
     def probability(self, span: Span) -> float:
-        """Of the value as it is written, whatever layout follows it."""
+        """The probability of the value as it is written, whatever spacing follows it."""
         start, end = self._mark_at[span.start], self._mark_at[span.end]
         first, last = bisect_right(self._ends, start - 1) + 1, bisect_left(self._ends, end)
         if self._ends[first - 1] > start:  # The colon's token holds the value's start too.

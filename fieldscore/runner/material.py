@@ -19,7 +19,7 @@ Shown = str | list[dict[str, Any]]
 
 
 class Text:
-    """Windows count characters."""
+    """A document as text, whose windows count characters."""
 
     noun = "character"
 
@@ -30,7 +30,7 @@ class Text:
         return windows(self._text, size, page_starts=self._page_starts)
 
     def halves(self, window: Window) -> list[Window]:
-        """No windows if this one is too small to split."""
+        """The window split in two, or nothing if it is too small to split."""
         return halves(self._text, window, self._page_starts) if window[1] - window[0] > SMALLEST_WINDOW else []
 
     async def shown(self, window: Window) -> Shown:
@@ -38,7 +38,7 @@ class Text:
 
 
 class Images:
-    """Windows count pages, from 0. A page is drawn only when its request is about to be made."""
+    """A document as page images, whose windows count pages from 0. A page is drawn just before its request."""
 
     noun = "page"
 
@@ -62,7 +62,7 @@ Material = Text | Images
 
 
 async def material_of(case: Case, settings: Settings) -> Material:
-    """Raises `UnreadableError`. Files are read off the event loop, so that open requests do not wait for them."""
+    """What to show of a case. Files are read off the event loop, and may raise `UnreadableError`."""
     if not isinstance(file := case.state, DocumentFile):
         return Text(_unless_blank(case.state, Document(case.state)))
     if settings.send == IMAGES and (pages := await asyncio.to_thread(file.count_images)):

@@ -14,7 +14,7 @@ Prediction = dict[str, Any]
 
 
 def merge_windows(root: RecordField, windows: list[Prediction]) -> Prediction:
-    """A value found in any window stands. A field is null only if it is null in all."""
+    """Merge the windows' predictions. A field is null only if it is null in all of them."""
     return windows[0] if len(windows) == 1 else _leaf_by_leaf(root, windows, _across_windows)
 
 
@@ -39,7 +39,7 @@ def _leaf_by_leaf(record: RecordField, entries: list[Any], merge: Callable[[Fiel
 
 
 def _identity(field: Field, value: Any) -> str:
-    """Equal for two values that the strict rules take for the same."""
+    """A key that is equal for two values if the strict rules match them."""
     if (record := field.own_record) and is_record(record, value):
         return repr([_member_identity(member, value[name]) for name, member in record.fields.items()])
     if field.item and isinstance(value, list):
@@ -70,7 +70,7 @@ def _commonest(field: Field, answers: list[Answer], drawn: int) -> Answer:
 
 
 def _item_agreement(record: RecordField, item: Any, lists: list[list[Any]], drawn: int) -> Any:
-    """Each leaf of a line item is held against the most similar item of every sample."""
+    """A line item with each leaf's confidence, from its agreement with the most similar item of every sample."""
     if not is_record(record, item):
         return item
 
@@ -129,7 +129,7 @@ def _best_supported(field: Field, answers: list[Answer]) -> tuple[Any, float | N
 
 
 def _union(field: Field, answers: list[Answer]) -> list[Any]:
-    """Windows overlap, so an item is kept as often as any one window has it."""
+    """The items of all windows. Windows overlap, so an item is kept as often as any one window has it."""
     items = []
     kept: Counter[str] = Counter()
     for given in answers:

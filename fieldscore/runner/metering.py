@@ -17,7 +17,7 @@ class Usage:
 
     @classmethod
     def of(cls, body: Any) -> "Usage":
-        """Some servers show thinking only in the total. It is billed as output."""
+        """The usage in a response. Some servers count thinking only in the total, and it is billed as output."""
         prompt, total = count_in(body, "prompt_tokens"), count_in(body, "total_tokens")
         return cls(prompt, max(count_in(body, "completion_tokens"), total - prompt if prompt else 0))
 
@@ -32,7 +32,7 @@ def count_in(body: Any, key: str) -> int:
 
 
 class Meter:
-    """One case's. Its clock runs while any of its requests is open or waits to be repeated, but not in our queue."""
+    """One case's tokens and time. Time counts while a request is open or awaits a retry, but not in our queue."""
 
     def __init__(self) -> None:
         self.usage = Usage()
@@ -53,7 +53,7 @@ class Meter:
                 self._seconds += time.monotonic() - self._since
 
     def recorded(self, settings: Settings) -> dict[str, Any]:
-        """A case that made no request has no latency or cost. One whose tokens are unknown has no cost."""
+        """The usage, seconds and cost for the case's record, without those that are unknown."""
         is_known = (self._since or self.usage.prompt_tokens) and not self.has_uncounted_reply
         cost = settings.cost(**asdict(self.usage)) if is_known else None
         return {

@@ -38,7 +38,7 @@ def check_template(template: object) -> None:
 
 
 def as_asked(root: RecordField) -> RecordField:
-    """The same fields in the same order, with `answer_3` for a third whose name is a hash, as a question's is.
+    """The fields as the model sees them: one that is named by a hash, as a question is, becomes `answer_3`.
 
     A hash tells the model nothing, costs some 25 tokens to write, and tempts a small model to copy it as the value.
     """
@@ -52,9 +52,9 @@ def as_asked(root: RecordField) -> RecordField:
 
 
 def write_prompt(template: str, root: RecordField, state: str, *, stated: bool) -> str:
-    """Only the two placeholders are filled, in one pass, so other braces and the document's own stay as they are."""
+    """Fill in the template's two placeholders in one pass, so that all other braces stay as they are."""
     parts = {"state": state, "fields": "\n".join(_describe(root))}
-    prompt = _PLACEHOLDER.sub(lambda found: parts[found[1]], template) + _STATE_CONFIDENCE * stated
+    prompt = _PLACEHOLDER.sub(lambda found: parts[found[1]], template) + (_STATE_CONFIDENCE if stated else "")
     return prompt.encode("utf-8", "replace").decode()  # Half of a surrogate pair cannot be sent.
 
 
@@ -77,7 +77,7 @@ def _describe(record: RecordField, indent: str = "") -> Iterator[str]:
 
 
 def reply_schema(root: RecordField, *, stated: bool) -> dict[str, Any]:
-    """Every field is required and may be null. With `stated`, each comes with the model's own probabilities."""
+    """The reply's JSON Schema. Every field is required and nullable, and with `stated` has its probabilities."""
     if not stated:
         return root.schema_for(Use.DECODING)
     return object_schema({name: _with_probabilities(field) for name, field in root.fields.items()})

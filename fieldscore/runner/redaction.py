@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
-_PIECE = 8  # Characters. Servers cut, mask and wrap keys, so any piece this long is hidden, wherever it stands.
+_PIECE = 8  # Characters. Servers cut, mask and wrap keys, so any piece this long is hidden, wherever it occurs.
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(/)|[nrt])")
 _NAMES_A_SECRET = re.compile("key|token|secret|pass|auth|credential", re.IGNORECASE)
 _HIDDEN = "[key]"
@@ -25,7 +25,7 @@ class Redactor:
         self._words = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(words)})(?![A-Za-z0-9])" if words else "(?!)")
 
     def __call__(self, text: str) -> str:
-        """The text as it is, if it holds no secret."""
+        """The text with each secret hidden. It is unchanged if it has none."""
         for reading in (text, _unescaped(text)):
             if (hidden := self._hidden(reading)) != reading:
                 return self._hidden(_unescaped(hidden))
@@ -53,14 +53,14 @@ def _secrets(value: Any, name: str) -> Iterator[str]:
 
 
 def _spellings(secret: str) -> Iterator[str]:
-    """As it is, and in Base64, where it reads in three ways by how many bytes come before it."""
+    """The secret, and its three Base64 forms, which depend on how many bytes come before it."""
     yield secret
     for skipped in range(3):
         yield base64.b64encode(secret.encode("utf-8", "replace")[skipped:]).decode()
 
 
 def _unescaped(text: str) -> str:
-    """Without the escapes of URLs, HTML and JSON. A proxy may have applied them twice."""
+    """The text without URL, HTML and JSON escapes. A proxy may have applied them twice."""
 
     def character(escape: re.Match[str]) -> str:
         code = escape[1] or escape[2]

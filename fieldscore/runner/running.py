@@ -11,7 +11,7 @@ from fieldscore.core.base.gc_tuning import collecting_rarely
 from fieldscore.core.base.wording import counted, show
 from fieldscore.core.labels.case import Case
 from fieldscore.runner.answers import leaf_answers
-from fieldscore.runner.asking import Inquiry, prompt_digest, together
+from fieldscore.runner.asking import CaseRequests, prompt_digest, together
 from fieldscore.runner.journal import Journal, locked
 from fieldscore.runner.material import check_material
 from fieldscore.runner.metering import Usage
@@ -24,7 +24,7 @@ FAILURES_IN_A_ROW = 20  # By the server's fault. Past this, going on would only 
 
 @dataclass(frozen=True)
 class RunSummary:
-    """Counts of cases cover the whole run, resumed parts included. Counts of tokens cover this call."""
+    """What `run` did. Counts of cases include resumed ones, and counts of tokens cover only this call."""
 
     cases: int
     resumed: int
@@ -96,20 +96,20 @@ class _Run:
 
     async def _work(self, queue: Iterator[Case], report: Callable[[int, str], None]) -> None:
         for case in queue:
-            inquiry = Inquiry(case, self.server)
-            inquiry.meter.usage.add(self.journal.failed.get(case.id, Usage()))  # Failed attempts were paid for too.
-            await inquiry.conduct()
-            record, usage = inquiry.record(), self.server.usage
+            requests = CaseRequests(case, self.server)
+            requests.meter.usage.add(self.journal.failed.get(case.id, Usage()))  # Failed attempts were paid for too.
+            await requests.ask()
+            record, usage = requests.record(), self.server.usage
             self.journal.append(record)
             self._note(record)
             tokens = f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out"
             report(len(self.done), f"{self.errors.total():,} failed, {tokens}")
             if case.id in self.journal.failed:
                 continue  # That it fails again says nothing about the server.
-            self.failures_in_a_row = self.failures_in_a_row + 1 if isinstance(inquiry.error, ServerError) else 0
+            self.failures_in_a_row = self.failures_in_a_row + 1 if isinstance(requests.error, ServerError) else 0
             if self.failures_in_a_row >= FAILURES_IN_A_ROW and len(self.done) < len(self.cases):
                 raise InputError(
-                    f"{FAILURES_IN_A_ROW} cases in a row failed, the last because {inquiry.error}. "
+                    f"{FAILURES_IN_A_ROW} cases in a row failed, the last because {requests.error}. "
                     "Finished cases are saved: mend that, and run again.",
                     at=self.server.url,
                 )

@@ -37,11 +37,11 @@ class CaseError(Exception):
 
 
 class ServerError(CaseError):
-    """The server, and not the model or the document, is why."""
+    """A case failed because of the server, rather than the model or the document."""
 
 
 class ContextOverflowError(CaseError):
-    """A shorter prompt may succeed."""
+    """The request did not fit the model's context. A shorter prompt may succeed."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Server:
         self.url, self.settings, self.usage = self._transport.url, settings, Usage()
         self.redact = Redactor(self._transport.key.secret, settings.extra_body)
         self._pacer = Pacer(settings.concurrency)
-        self._conceded: set[Meaning] = set()
+        self._refused: set[Meaning] = set()
         self._refused_schemas: set[str] = set()
         self._chosen = {*(settings.extra_body or ()), *(() if settings.temperature is None else ["temperature"])}
 
@@ -70,7 +70,7 @@ class Server:
 
     @property
     def sets_temperature(self) -> bool:
-        return meanings.NO_TEMPERATURE not in self._conceded
+        return meanings.NO_TEMPERATURE not in self._refused
 
     async def check(self) -> None:
         """Stop at once if nothing answers, or if the server would answer with another model."""
@@ -120,7 +120,7 @@ class Server:
         )
 
     async def _check_not_truncated(self, prompt: Prompt, counted: int, meter: Meter) -> None:
-        """Ollama drops what does not fit without a word. If it did, a longer prompt counts no more tokens.
+        """Raise if Ollama silently cut the prompt, which shows when a longer prompt counts no more tokens.
 
         Of several parts it drops whole ones from the front, so the added part comes first, where it is dropped too.
         """
@@ -141,15 +141,15 @@ class Server:
             "model": self.settings.model,
             "messages": [{"role": "user", "content": prompt}],
             **({"temperature": temperature} if self.sets_temperature else {}),
-            "max_completion_tokens" if meanings.NEWER_LENGTH_NAME in self._conceded else "max_tokens": max_tokens,
-            **({"seed": seed} if temperature and meanings.NO_SEED not in self._conceded else {}),
+            "max_completion_tokens" if meanings.NEWER_LENGTH_NAME in self._refused else "max_tokens": max_tokens,
+            **({"seed": seed} if temperature and meanings.NO_SEED not in self._refused else {}),
             **(self.settings.extra_body or {}),
         }
 
     def _full_body(self, prompt: Prompt, schema: dict[str, Any], seed: int) -> Body:
         body = self._body(prompt, seed, self.settings.max_tokens)
-        if self.settings.confidence == LOGPROBS and meanings.NO_LOGPROBS not in self._conceded:
-            rivals = _FEW_RIVALS if meanings.FEWER_RIVALS in self._conceded else _RIVALS
+        if self.settings.confidence == LOGPROBS and meanings.NO_LOGPROBS not in self._refused:
+            rivals = _FEW_RIVALS if meanings.FEWER_RIVALS in self._refused else _RIVALS
             body = {"logprobs": True, "top_logprobs": rivals} | body
         if self.settings.constrain and not (self._refused_schemas and json.dumps(schema) in self._refused_schemas):
             named = {"name": "fields", "strict": True, "schema": schema}
@@ -174,7 +174,7 @@ class Server:
                     self._pacer.speed_up()
                     return sent, as_object(response.body), diagnosis
                 case Action.ASK_WITH_LESS:
-                    self._concede(diagnosis, sent)
+                    self._ask_with_less(diagnosis, sent)
                     continue
                 case Action.STOP:
                     raise InputError(f"{self._in_words(diagnosis)}", at=self.url)
@@ -210,10 +210,10 @@ class Server:
         meter.usage.add(spent)
         meter.has_uncounted_reply |= diagnosis.meaning is meanings.ANSWER and not spent.prompt_tokens
 
-    def _concede(self, diagnosis: Diagnosis, sent: Body) -> None:
-        if diagnosis.meaning not in self._conceded and diagnosis.meaning.wording:
+    def _ask_with_less(self, diagnosis: Diagnosis, sent: Body) -> None:
+        if diagnosis.meaning not in self._refused and diagnosis.meaning.wording:
             warn(self._in_words(diagnosis))
-        self._conceded.add(diagnosis.meaning)
+        self._refused.add(diagnosis.meaning)
         if diagnosis.meaning is meanings.NO_SCHEMA:  # Another case's schema may still be taken.
             self._refused_schemas.add(json.dumps(sent["response_format"]["json_schema"]["schema"]))
 

@@ -127,7 +127,7 @@ class Settings:
         return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
 
     def stored(self) -> dict[str, Any]:
-        """As each record holds them."""
+        """The settings as each record stores them."""
         return {
             "format": FORMAT,
             "model": self.model,
@@ -155,7 +155,7 @@ def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _body_digest(body: Mapping[str, Any] | None) -> str:
-    """The body may hold a key, and resuming needs only to know that it is the same, in whatever order or spelling."""
+    """A digest of the extra body, which may hold a key. It ignores the order of keys and `1` against `1.0`."""
     plain = json.loads(json.dumps(dict(body or {})), parse_float=lambda text: json.loads(text.removesuffix(".0")))
     return digest(json.dumps(plain, sort_keys=True))
 

@@ -1,4 +1,4 @@
-"""Where each value of a reply's object stands in its text."""
+"""Where each value of a reply's object occurs in its text."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fieldscore.core.base.json_text import parse_json
-from fieldscore.core.replies.reply_json import read_reply
+from fieldscore.core.replies.reply_json import find_object
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _LEXEME = re.compile(rf'{_STRING}|[{{}}\[\]:,]|[^\s{{}}\[\]:,"]++', re.DOTALL)
@@ -32,7 +32,7 @@ def locate(text: str, answer: dict[str, Any]) -> Span | None:
             span = _span(next(lexemes), lexemes)
         except (StopIteration, RecursionError):
             continue
-        if json.dumps(read_reply(text[span.start : span.end])) == spelt:
+        if json.dumps(find_object(text[span.start : span.end]), default=str) == spelt:
             return span
     return None
 

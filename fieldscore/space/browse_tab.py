@@ -25,7 +25,7 @@ def _found(cases: Cases, words: str) -> list[int]:
 
 
 def _position(step: int | None, now: int, count: int, found: list[int]) -> int:
-    """Previous and Next go from one found case to another. With only one, they move on from it."""
+    """The position of the case to show. Previous and Next move between search results, if there are several."""
     if step is None:
         return found[0] if found else 0
     others = [at for at in found if at != now]
@@ -35,7 +35,7 @@ def _position(step: int | None, now: int, count: int, found: list[int]) -> int:
 def turn_to(
     catalog: Catalog, step: int | None, family: str, split: str, words: str, number: float | None
 ) -> tuple[Any, Markup]:
-    """The case `step` on from case `number`, going round at either end. With no step, the first that is found."""
+    """Show the case `step` away from case `number`, wrapping around. With no step, show the first search result."""
     position, shown = 0, Markup()
     with noticing({}) as notices:
         cases = catalog.cases(family, split)

@@ -26,7 +26,7 @@ def _compiled(text: str) -> Schema:
 
 
 def judge(document: str, schema: str, gold: str, prediction: str, rules: str, coerce: bool) -> Markup:
-    """The prediction is read as a model's raw reply, and the schema and gold as JSON or YAML."""
+    """Score one typed case. The prediction is read as a raw reply, and the schema and gold as JSON or YAML."""
     verdicts = Markup()
     schema, gold, prediction = (text or "" for text in (schema, gold, prediction))
     with noticing(_BOXES) as notices:

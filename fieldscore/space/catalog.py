@@ -16,7 +16,7 @@ Cases = list[dict[str, Any]]
 
 
 class Catalog:
-    """`offered` holds each family's splits, and `read` gives the cases of one."""
+    """The families that the app offers. `offered` has each one's splits, and `read` loads the cases of a split."""
 
     def __init__(self, offered: dict[str, list[str]], read: Callable[[str, str], Cases], *folders: Path) -> None:
         self.splits = {GENERATED: families.splits(GENERATED), **offered}
@@ -41,7 +41,7 @@ class Catalog:
 
     @reading(GOLD)
     def cases(self, name: str, split: str) -> Cases:
-        """Read once and shared, so not to be changed. Every caller hears the warnings of that reading."""
+        """A split's cases, which are shared and must not be changed. Their warnings are repeated on each call."""
         if name not in self.splits:
             raise InputError(f"There is no family called {show(name)} here. {suggest(name, self.splits)}")
         if split not in self.splits[name]:
@@ -56,7 +56,7 @@ class Catalog:
 
 
 def open_catalog() -> Catalog:
-    """The Hub sets SPACE_ID, and the dataset has the same id as the Space."""
+    """The catalog of the Hub's dataset that has this Space's id, or else of the local data."""
     if dataset := os.environ.get("SPACE_ID"):
         return _published(dataset)
     folder = os.environ.get("TYPED_EXTRACTION_DATA")

@@ -14,7 +14,7 @@ from fieldscore.space.widgets import lines, menu
 
 
 def control(option: Option, *, min_width: int = 200, explained: bool = True) -> Any:
-    """Its note names its flag, by which the manual knows it."""
+    """The input box for an option. Its note names the flag, which is how the manual refers to it."""
 
     def about(note: str) -> dict[str, Any]:
         return {"info": note, "min_width": min_width}

@@ -17,7 +17,7 @@ from fieldscore.space.widgets import PRIVATE, view
 
 @dataclass(frozen=True)
 class Form:
-    """With `is_quick`, scoring is cheap enough to repeat unasked: after a reload, and while a slip is being mended."""
+    """A tab's form. With `is_quick`, it is scored again automatically after a reload and while an error is fixed."""
 
     name: str
     boxes: dict[str, Any]
@@ -46,7 +46,7 @@ class Form:
     def on(
         self, button: gr.Button, work: Callable[..., Any], outputs: Sequence[Any], *, reads: bool = True, **more: Any
     ) -> None:
-        """Pressing `button` fills `outputs`, of which the first is a view. An example `reads` nothing of the form."""
+        """Make `button` run `work` and fill `outputs`, a view first. An example sets `reads` to False."""
         inputs = list(self.boxes.values()) if reads else []
         button.click(None, inputs, js=self._script("sent" if reads else "sentExample"), **PRIVATE)
         done = button.click(work, inputs, list(outputs), show_progress_on=outputs[0], **more, **PRIVATE)

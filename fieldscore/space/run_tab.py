@@ -55,10 +55,6 @@ def _max_error() -> gr.Textbox:
     return gr.Textbox(str(DEFAULT_MAX_ERROR), label=label, info=info, max_lines=1, min_width=200)
 
 
-def _in_order(controls: Controls) -> list[Any]:
-    return [controls[name] for name in ARGUMENTS]
-
-
 def _add_endpoint(catalog: Catalog, controls: Controls) -> None:
     def score(*values: Any) -> tuple[Any, ...]:
         """Score predictions against uploaded cases or a family. Returns the summary, warnings, verdicts and report."""
@@ -74,7 +70,7 @@ def _add_endpoint(catalog: Catalog, controls: Controls) -> None:
         *(gr.JSON(label=name, visible=False) for name in ("summary", "warnings")),
         *(gr.File(label=name, visible=False) for name in ("verdicts", "report")),
     ]
-    inputs = _in_order(controls | files | names)
+    inputs = [(controls | files | names)[name] for name in ARGUMENTS]
     required, *optional = (inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in ARGUMENTS)
     defaults = (each.replace(default=box.value) for each, box in zip(optional, inputs[1:], strict=True))
     score.__signature__ = inspect.Signature([required, *defaults])  # type: ignore[attr-defined]

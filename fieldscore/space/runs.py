@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from fieldscore import api
 from fieldscore.core.base import errors
-from fieldscore.core.base.errors import InputError, reading, warn
+from fieldscore.core.base.errors import InputError, noting_warnings, reading, warn
 from fieldscore.core.base.located import Located, located
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.rates import read_rate
@@ -19,20 +19,22 @@ from fieldscore.core.base.wording import counted
 from fieldscore.core.fields.field import Field
 from fieldscore.core.labels.case import limit_cases, read_cases
 from fieldscore.core.replies.reply_json import find_object
+from fieldscore.core.results.comparison import compare
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.core.stats.acceptance import check_max_error
 from fieldscore.files import write_text
 from fieldscore.readers.source import Encodings, Source, Upload
 from fieldscore.report.files.verdicts import verdict_writer
 from fieldscore.report.hints import fixed_by_coerce, matching_note
+from fieldscore.report.html.about import names_of
 from fieldscore.report.html.page import render, write_page
-from fieldscore.report.html.result import DEFAULT_MAX_ERROR, DEFAULT_TITLE, result_view, scope
+from fieldscore.report.html.result import DEFAULT_MAX_ERROR, result_view, scope, title_for
 from fieldscore.space.advice.file_kinds import is_raw_reply, notice_swap
 from fieldscore.space.advice.slips import json_slip, relocated
 from fieldscore.space.advice.wording import BASELINE, CASES, OPTIONS, PREDICTIONS, RUN_BOXES, SCHEMA
 from fieldscore.space.catalog import Catalog
 from fieldscore.space.controls import option_values
-from fieldscore.space.notices import Notices, holding_warnings, noticing
+from fieldscore.space.notices import Notices, noticing
 from fieldscore.space.transfers import Given, outbox, paths, source, uploaded
 from fieldscore.space.winner import find_winner
 
@@ -52,7 +54,7 @@ class Run:
 
     @classmethod
     def of(cls, values: Sequence[Any]) -> "Run":
-        """From values in the order of ARGUMENTS."""
+        """Make a run from values in the order of ARGUMENTS."""
         given = dict(zip(ARGUMENTS, values, strict=True))
         boxes = {name: given.pop(name) for name in OPTIONS}
         given["max_error"] = read_rate(given["max_error"])
@@ -80,9 +82,9 @@ def _cases(run: Run, catalog: Catalog, scratch: Path) -> Any:
 
 @reading(errors.PREDICTIONS)
 def _reply(upload: Upload, cases: Any, schema: Any, options: Options) -> Located:
-    """One raw reply answers the only case, or else the case that its file is named after."""
+    """A raw reply as the prediction for the only case, or else for the case that its file is named after."""
     text = Encodings(options.encoding).apply(Source.of(upload), takes_default=False).text()
-    with holding_warnings():  # Scoring gives the gold's warnings.
+    with noting_warnings({}, silently=True):  # Scoring gives the gold's warnings.
         ids = [case.id for case in api.read_references(cases, schema, options)]
     if not isinstance(find_object(text), dict) and (slip := json_slip(text, upload.name)):
         warn(slip)
@@ -148,16 +150,16 @@ def _scored(run: Run, result: Result, baseline: Result | None = None) -> Scored:
     names = _name(run.predictions), _name(run.baseline)
     if names[0] == names[1]:
         names = f"{names[0]} (predictions)", f"{names[1]} (baseline)"
-    against = f" against {names[1]}" if baseline is not None else ""
-    about = f"{names[0]}{against}, on {run.family or _name(run.cases)} · {scope(result)}"
-    body = result_view(result, baseline=baseline, max_error=run.max_error, names=names)
+    shown, threshold = names_of(result, baseline, names), result.threshold(run.max_error)
+    comparison = compare(result, baseline, names=shown) if baseline else None
+    systems = " against ".join(names) if baseline else names[0]
+    about = f"{systems}, on {run.family or _name(run.cases)} · {scope(result)}"
+    body = result_view(result, shown, threshold, comparison)
     report, verdicts = outbox() / "report.html", outbox() / "verdicts.csv"
-    write_page(
-        report, body, title=f"{names[0]}{against}" if against else f"{DEFAULT_TITLE}: {names[0]}", subtitle=about
-    )
+    write_page(report, body, title=title_for(names, comparison), subtitle=about)
     verdict_writer(verdicts)(result)
     schema = None if run.family or run.schema else _only_schema(result)
-    winner = None if baseline is None else find_winner(result, baseline, names, run.max_error)
+    winner = find_winner(comparison.verdict, names, threshold, baseline) if comparison and baseline else None
     view = render("space_result.html", scope=about, winner=winner, body=body)
     return Scored(result.summary() | (winner.summary if winner else {}), schema, view, report, verdicts)
 

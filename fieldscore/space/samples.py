@@ -53,7 +53,7 @@ _SENTENCES = ("PER joined ORG last spring .", "ORG will open an office in LOC ."
 
 
 def write_system(path: Path, cases: Cases, mistakes: float) -> None:
-    """Predictions that are the gold, but for a share of fields given another case's value, with less confidence."""
+    """Write made-up predictions: the gold, with a share of values swapped between cases and less confident."""
     chance = random.Random(path.name)
     seen: dict[str, list[Any]] = {}
     for case in cases:
@@ -72,7 +72,7 @@ def write_system(path: Path, cases: Cases, mistakes: float) -> None:
 
 
 def write_tags(path: Path, mistakes: float) -> None:
-    """The same sentences every time, with a share of their names given another type or none."""
+    """Write a made-up CoNLL file, always of the same sentences, with a share of the names tagged wrongly."""
     names, slips = random.Random(0), random.Random(1)
     lines = []
     for _ in range(1500):

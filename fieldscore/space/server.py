@@ -8,11 +8,13 @@ import gradio as gr
 from starlette.middleware import Middleware
 
 from fieldscore.core.base.errors import InputError
+from fieldscore.leaderboard.page import board_view
+from fieldscore.leaderboard.ranking import rankings
+from fieldscore.leaderboard.reading import read_results
 from fieldscore.report.html.page import asset, render
-from fieldscore.space import browse_tab, case_tab, leaderboard_tab, run_tab, tagging_tab
+from fieldscore.space import browse_tab, case_tab, run_tab, tagging_tab
 from fieldscore.space.catalog import Catalog, open_catalog
 from fieldscore.space.guard import MAX_UPLOAD_BYTES, RequestGuard
-from fieldscore.space.notices import collect_warnings
 from fieldscore.space.widgets import PRIVATE, view
 
 MOST_WAITING = 32
@@ -49,16 +51,15 @@ _THEME = gr.themes.Base(
 
 
 def build(catalog: Catalog) -> gr.Blocks:
-    collect_warnings()
     kept = (_SWEEP_SECONDS, _KEPT_SECONDS)
     with gr.Blocks(title="typed-extraction", analytics_enabled=False, delete_cache=kept, fill_width=True) as page:
         view(render("space_masthead.html"))
-        tabs: dict[str, Callable[[], None]] = {
+        tabs: dict[str, Callable[[], object]] = {
             "Try a case": case_tab.add,
             "Score a run": partial(run_tab.add, catalog),
             "Browse": partial(browse_tab.add, catalog),
             "Tagging": tagging_tab.add,
-            "Leaderboard": leaderboard_tab.add,
+            "Leaderboard": lambda: view(board_view(rankings(read_results())), "leaderboard"),
         }
         with gr.Tabs():
             for name, add in tabs.items():

@@ -37,7 +37,7 @@ _BOXES["encoding"] = "Text encoding"
 
 
 def _column(box: str | None) -> Any:
-    """What is no number is passed on, to be refused by name."""
+    """A column's number. Other text is returned as it is, for the reader to refuse with a message."""
     text = (box or "").strip()
     return int(text) if re.fullmatch(r"-?\d{1,6}", text) else text or None
 
@@ -75,7 +75,7 @@ def score(
 
 
 def _example() -> list[Any]:
-    """It leaves the form as it is."""
+    """Score made-up files, leaving the form unchanged."""
     folder = outbox()
     files = {folder / "made-up-gold.conll": 0.0, folder / "made-up-tagger.conll": 0.25}
     for path, mistakes in files.items():

@@ -22,7 +22,7 @@ def paths(given: Given) -> list[Path]:
 
 
 def uploaded(given: Given, role: str) -> Upload:
-    """Gradio also lets through the folder that holds everybody's uploads, which must never be read."""
+    """A box's one file, checked. Gradio would also accept the folder of all uploads, which must never be read."""
     if not (found := paths(given)):
         raise InputError("there is no file. Upload one.", at=role)
     if len(found) > 1:

@@ -26,25 +26,25 @@ def empty(text: str) -> Markup:
 
 
 def upload(label: str, name: str) -> gr.File:
-    """Only a box for several files takes another while it is full. Gradio adds that one, where we want it alone."""
+    """An upload box in which a new upload replaces the old. Gradio allows that only in a box for several files."""
     box = gr.File(label=label, elem_id=name, elem_classes="upload", file_count="multiple", min_width=240)
     box.upload(None, box, box, js=f"(files) => [lastUpload({name!r}, files)]", **PRIVATE)
     return box
 
 
 def menu(choices: Sequence[str | tuple[str, str]], label: str, *, min_width: int = 140, info: str = "") -> gr.Dropdown:
-    """It opens on its first choice."""
+    """A dropdown with its first choice selected."""
     first = choices[0] if isinstance(choices[0], str) else choices[0][1]
     return gr.Dropdown(choices, value=first, label=label, info=info, filterable=False, min_width=min_width)
 
 
 def lines(text: str | None) -> list[str]:
-    """A line of a text box stands for each use of a flag that can be repeated."""
+    """The lines of a text box that are not blank. Each is one value of a repeatable flag."""
     return [line.strip() for line in (text or "").splitlines() if line.strip()]
 
 
 def split_menu(catalog: Catalog, family: gr.Dropdown, *, keeps_choice: bool = False) -> gr.Dropdown:
-    """It lists the splits of whichever family is chosen."""
+    """A dropdown that lists the splits of the chosen family."""
 
     def splits_of(name: str, chosen: str) -> gr.Dropdown:
         choices = catalog.splits.get(name, ["test"])

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fieldscore.core.results.comparison import compare
 from fieldscore.core.results.result import Result
 from fieldscore.core.stats.threshold import Threshold
 
@@ -15,9 +14,9 @@ class Winner:
     summary: dict[str, Any]  # What a baseline adds to the system's.
 
 
-def find_winner(result: Result, baseline: Result, names: tuple[str, str], max_error: float) -> Winner:
-    verdict = compare(result, baseline, names=names).verdict
-    thresholds = [(name, each.threshold(max_error)) for name, each in zip(names, (result, baseline), strict=True)]
+def find_winner(verdict: str, names: tuple[str, str], threshold: Threshold, baseline: Result) -> Winner:
+    """The better system and its review threshold. `verdict` and `threshold` are for the first of `names`."""
+    thresholds = [(names[0], threshold), (names[1], baseline.threshold(threshold.max_error))]
     at = {"better": 0, "worse": 1}.get(verdict)
     comparison = {
         "names": list(names),

@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -31,7 +32,8 @@ def gates(tmp_path):
 
 
 def tables(markdown):
-    """The cells of each table, as a Markdown parser reads them. Nothing anywhere may have become markup."""
+    """The cells of each table, as a Markdown parser reads them. Nothing but our marker may be markup."""
+    markdown = re.sub(r"\A<!-- typed-extraction wrote [a-z ]+: \w{16} -->", "", markdown)
     found, in_table = [], False
     for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown):
         assert not token.type.startswith(("html", "bullet", "ordered", "blockquote", "fence", "code"))

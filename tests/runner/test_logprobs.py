@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import fieldscore
-from fieldscore.core.replies.reply_json import read_reply
+from fieldscore.core.replies.reply_json import find_object
 from fieldscore.runner.answers import leaf_answers, weighed_answers
 from tests.runner.mock_server import token
 
@@ -19,7 +19,7 @@ def weigh(fields, *pieces, text=None):
     tokens = [piece if isinstance(piece, dict) else token(piece) for piece in pieces]
     text = text or b"".join(bytes(piece["bytes"]) for piece in tokens).decode()
     root = fieldscore.Schema(fields).root
-    return weighed_answers(root, read_reply(text, root.fields), text, tokens)
+    return weighed_answers(root, find_object(text, root.fields), text, tokens)
 
 
 def answer(value, confidence, p_null):

@@ -3,10 +3,13 @@
 import json
 import shutil
 import stat
+from pathlib import Path
 
 import pytest
 
 import fieldscore
+from fieldscore import outputs
+from fieldscore.report.files import markdown
 
 GOLD, A, B = "cases.jsonl", "system_a.jsonl", "system_b.jsonl"
 CHECK = ("check", GOLD, A, "--gates", "thresholds.yaml")
@@ -81,6 +84,50 @@ def test_a_table_with_notes_added_is_kept(command, cli, refused, here):
     cli(*command)
     (here / "out.md").write_text((here / "out.md").read_text() + "\nWe decided to ship.\n")
     refused(*command)
+
+
+MARKED = [*(each for each in WRITERS if each[-1] in ("out.md", "out.html")), ("leaderboard", "--markdown", "out.md")]
+
+
+@pytest.mark.parametrize("command", MARKED, ids=lambda command: f"{command[0]}{command[-2]}")
+def test_a_marker_survives_other_line_ends_but_not_an_edit(command, cli, refused, here):
+    out = here / command[-1]
+    cli(*command)
+    written = out.read_bytes()
+    out.write_bytes(b"\xef\xbb\xbf" + written.replace(b"\n", b"\r\n").rstrip())
+    assert cli(*command).status == 0 and out.read_bytes() == written
+    for at in (0, len(written) // 2, len(written)):
+        out.write_bytes(written[:at] + b"Ours." + written[at:])
+        assert "so it is kept" in refused(*command)
+
+
+def test_an_output_is_recognised_whatever_its_wording(cli, here, monkeypatch):
+    monkeypatch.setattr(markdown, "checks_markdown", lambda checks: "Some {other} wording.\n")
+    assert [cli(*CHECK, "--markdown", "out.md").status for _ in range(2)] == [0, 0]
+    assert (here / "out.md").read_text().endswith("-->\n\nSome {other} wording.\n")
+
+
+def test_a_report_does_not_replace_a_leaderboard(cli, refused):
+    assert [cli("leaderboard", "--html", "out.html").status for _ in range(2)] == [0, 0]
+    refused("score", GOLD, A, "--report", "out.html")
+
+
+EARLIER = sorted(Path(__file__).with_name("earlier_outputs").glob("*/*"))
+
+
+@pytest.mark.parametrize("path", EARLIER, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_an_earlier_releases_output_is_of_its_own_kind_alone(path, here):
+    """Each file is named for its kind. The pages lack their middles, and the tables most of their rows."""
+    kind = getattr(outputs, path.stem.upper())
+    outputs.check_outputs([(shutil.copy(path, here), kind)])
+    for other in (outputs.VERDICTS, outputs.CHANGES, outputs.COMPARISON, outputs.GATES_MARKDOWN, outputs.HUB_ENTRY):
+        assert other is kind or not other.recognises(path)
+
+
+def test_no_input_is_taken_for_an_output(root):
+    kinds = [each for each in vars(outputs).values() if isinstance(each, outputs.Kind)]
+    for path in filter(Path.is_file, (root / "examples").rglob("*")):
+        assert {kind for kind in kinds if kind.recognises(path)} <= {outputs.RUN, outputs.SCHEMA}, path
 
 
 @pytest.mark.parametrize("name", ["g/a.json", "g/schema.json", "g/more/schema.json", "link.json"])

@@ -157,7 +157,6 @@ def test_a_visitor_cannot_find_anothers_upload(space):
 
 
 def test_a_visitor_hears_only_their_own_warnings():
-    notices.collect_warnings()
     heard, both_listening = {}, threading.Barrier(2)
 
     def visit(name):

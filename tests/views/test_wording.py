@@ -2,7 +2,7 @@
 
 import pytest
 
-from fieldscore.space import case_tab, notices, tagging_tab
+from fieldscore.space import case_tab, tagging_tab
 from fieldscore.space.catalog import Catalog
 from fieldscore.space.runs import Run, score_run
 
@@ -12,7 +12,6 @@ GOLD, ANSWERS = '{"id": "a", "n": 1}\n', '{"id": "a", "n": 1}\n'
 @pytest.fixture(autouse=True)
 def uploads(tmp_path, monkeypatch):
     monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
-    notices.collect_warnings()
 
 
 @pytest.fixture

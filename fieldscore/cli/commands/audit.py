@@ -1,18 +1,21 @@
 """`typed-extraction audit`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from fieldscore.cli.batch_options import BatchArgument, DocumentsOption, EncodingOption, IdColumnOption, PolicyOption
-from fieldscore.cli.inputs import JsonFlag
+from fieldscore.cli.flags import takes_flags
+from fieldscore.cli.inputs import BatchArgument, CaseInputs, JsonFlag, PolicyOption
 from fieldscore.cli.output import print_json
+from fieldscore.core.base.declarations import options_of
 from fieldscore.production import auditing
+from fieldscore.production.batch import CORRECTION_OPTIONS, FILE_OPTIONS
 
 BROKEN = 1
 
 
+@takes_flags(options_of(CaseInputs, "documents") + CORRECTION_OPTIONS + FILE_OPTIONS)
 def audit(
     cases: BatchArgument,
     routed: Annotated[Path, typer.Argument(help="The predictions that route wrote.", show_default=False)],
@@ -20,33 +23,11 @@ def audit(
     policy: PolicyOption,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the corrected predictions.")] = None,
     gold: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the checked answers as gold.")] = None,
-    date_order: Annotated[
-        str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read a correction such as 03/04/2024.")
-    ] = None,
-    decimal: Annotated[str | None, typer.Option(metavar=".|,", help="How to read a correction such as 1.250.")] = None,
-    list_separator: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="What parts a list in a cell, if not a line break, ; or |.")
-    ] = None,
-    documents: DocumentsOption = None,
-    id_column: IdColumnOption = None,
-    encoding: EncodingOption = None,
     as_json: JsonFlag = False,
+    **given: Any,
 ) -> None:
     """Read a filled-in review sheet, and say whether the policy's promise held. Exits with 1 if it is broken."""
-    found = auditing.audit(
-        routed,
-        cases,
-        policy,
-        sheets,
-        out=out,
-        gold=gold,
-        date_order=date_order,
-        decimal=decimal,
-        list_separator=list_separator,
-        id_column=id_column,
-        encoding=encoding,
-        documents=documents,
-    )
+    found = auditing.audit(routed, cases, policy, sheets, out=out, gold=gold, **given)
     if as_json:
         print_json(found.summary())
     else:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fieldscore.api import GateSet
+from fieldscore.api import load_gates
 from fieldscore.cli import decision_options as shared
 from fieldscore.cli.inputs import JsonFlag, PredictionsArgument, ScoringInputs, takes_inputs
 from fieldscore.cli.output import print_json
@@ -34,12 +34,12 @@ def check(
     check_level_and_seed(level, seed)
     files = [(shared.markdown_file(markdown, junit, as_json=as_json), GATES_MARKDOWN), (junit, GATES_JUNIT)]
     check_outputs(files, [*inputs.files, predictions, gates, baseline])
-    wanted = GateSet.read(gates)
-    checks = wanted.check(inputs.score(predictions), inputs.score(baseline) if baseline else None, level, seed)
+    check_result = load_gates(gates)
+    checks = check_result(inputs.score(predictions), inputs.score(baseline) if baseline else None, level, seed)
     if junit:
         write_text(junit, checks.to_junit())
     if markdown:
-        shared.put_markdown(checks.to_markdown(), markdown)
+        shared.put_markdown(markdown, GATES_MARKDOWN, checks.to_markdown())
     if as_json:
         print_json(checks.summary())
     elif markdown != shared.STANDARD_OUTPUT:

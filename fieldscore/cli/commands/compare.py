@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from fieldscore.cli import decision_options as shared
-from fieldscore.cli.inputs import JsonFlag, NoPassagesFlag, ScoringInputs, takes_inputs
+from fieldscore.cli.inputs import JsonFlag, NoPassagesFlag, ScoringInputs, check_no_passages, takes_inputs
 from fieldscore.cli.output import print_json
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.wording import counted
@@ -52,8 +52,7 @@ def compare(
     names = _names(predictions, name)
     if fields and fields.suffix.lower() != ".jsonl":
         raise InputError("changed fields are written as JSON Lines. End the name in .jsonl.", at=fields)
-    if no_passages and not report:
-        raise InputError("--no-passages shapes the report. Add --report.")
+    check_no_passages(no_passages, report)
     if report and (len(predictions), measure, level, seed) != (2, HEADLINE, 0.95, 0):
         raise InputError("--report shows two systems, with the default --measure, --level and --seed. Run it so.")
     results = {label: inputs.score(path) for label, path in zip(names, predictions, strict=True)}
@@ -73,7 +72,7 @@ def _show(standings: Standings, markdown: Path | None, as_json: bool) -> None:
     for path in dict.fromkeys(filter(None, (markdown, shared.STANDARD_OUTPUT if prints_markdown else None))):
         from fieldscore.report.files.markdown import standings_markdown
 
-        shared.put_markdown(standings_markdown(standings), path)
+        shared.put_markdown(path, COMPARISON, standings_markdown(standings))
     if as_json:
         print_json(standings.summary())
     elif not prints_markdown:

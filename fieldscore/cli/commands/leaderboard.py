@@ -9,11 +9,10 @@ import typer
 from fieldscore.cli.decision_options import STANDARD_OUTPUT, put_markdown
 from fieldscore.cli.inputs import JsonFlag
 from fieldscore.cli.output import print_json
-from fieldscore.files import write_text
 from fieldscore.leaderboard.markdown import board_markdown
 from fieldscore.leaderboard.ranking import Ranking, rankings
 from fieldscore.leaderboard.reading import read_results, result_files
-from fieldscore.outputs import BOARD_MARKDOWN, BOARD_PAGE, check_outputs
+from fieldscore.outputs import BOARD_MARKDOWN, BOARD_PAGE, check_outputs, write_output
 
 
 def leaderboard(
@@ -30,15 +29,15 @@ def leaderboard(
     check_outputs([(markdown, BOARD_MARKDOWN), (html, BOARD_PAGE)], result_files(results))
     tables = rankings(read_results(results))
     if markdown:
-        write_text(markdown, board_markdown(tables))
+        write_output(markdown, BOARD_MARKDOWN, board_markdown(tables))
     if html:
         from fieldscore.leaderboard.page import page_of
 
-        write_text(html, page_of(tables))
+        write_output(html, BOARD_PAGE, page_of(tables))
     if as_json:
         print_json({"tables": list(map(_summary, tables))})
     elif is_printed or not (markdown or html):
-        put_markdown(board_markdown(tables), STANDARD_OUTPUT)
+        put_markdown(STANDARD_OUTPUT, BOARD_MARKDOWN, board_markdown(tables))
 
 
 def _summary(table: Ranking) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def publish(
 
 
 def _losses(plans: list["Plan"]) -> str:
-    """Besides other people's files, a published split: a slip in --data-dir must not withdraw the benchmark."""
+    """What publishing would destroy, in words: other people's files, and splits that a wrong --data-dir left out."""
     foreign = sum(len(plan.changes.overwritten) for plan in plans)
     splits = sum(path.endswith(".parquet") for plan in plans for path in plan.changes.deleted)
     losses = {

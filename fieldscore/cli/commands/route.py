@@ -1,16 +1,19 @@
 """`typed-extraction route`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from fieldscore.cli.batch_options import BatchArgument, DocumentsOption, EncodingOption, IdColumnOption, PolicyOption
-from fieldscore.cli.inputs import JsonFlag, PredictionsArgument
+from fieldscore.cli.flags import takes_flags
+from fieldscore.cli.inputs import BatchArgument, CaseInputs, JsonFlag, PolicyOption, PredictionsArgument
 from fieldscore.cli.output import print_json
+from fieldscore.core.base.declarations import options_of
 from fieldscore.production import routing
+from fieldscore.production.batch import FILE_OPTIONS
 
 
+@takes_flags(options_of(CaseInputs, "documents") + FILE_OPTIONS)
 def route(
     cases: BatchArgument,
     predictions: PredictionsArgument,
@@ -24,24 +27,12 @@ def route(
         int, typer.Option(metavar="N", help="How many accepted answers, or documents, to add to the sheet for audit.")
     ] = routing.SAMPLE,
     seed: Annotated[int, typer.Option(metavar="N", help="Chooses the sample.")] = 0,
-    documents: DocumentsOption = None,
-    id_column: IdColumnOption = None,
-    encoding: EncodingOption = None,
     as_json: JsonFlag = False,
+    **given: Any,
 ) -> None:
     """Accept the answers that a policy trusts, and put the rest in a sheet for review."""
     done = routing.route(
-        predictions,
-        cases,
-        policy,
-        out=out,
-        review=review,
-        also=also or (),
-        sample=sample,
-        seed=seed,
-        id_column=id_column,
-        encoding=encoding,
-        documents=documents,
+        predictions, cases, policy, out=out, review=review, also=also or (), sample=sample, seed=seed, **given
     )
     if as_json:
         print_json(done.summary())

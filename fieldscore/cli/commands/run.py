@@ -3,12 +3,12 @@
 import json
 import shlex
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from fieldscore.cli.flags import takes_flags
 from fieldscore.cli.inputs import CaseInputs, JsonFlag, takes_inputs
 from fieldscore.cli.output import print_json, tell
 from fieldscore.core.base.declarations import options_of
@@ -22,7 +22,8 @@ from fieldscore.runner.settings import Settings
 _ALL_FAILED, _INTERRUPTED = 1, 130
 
 
-@partial(takes_inputs, more=options_of(Settings))
+@takes_inputs
+@takes_flags(options_of(Settings))
 def run(
     inputs: CaseInputs,
     base_url: Annotated[str, typer.Option(metavar="URL", help="The server, such as http://127.0.0.1:8080/v1.")],

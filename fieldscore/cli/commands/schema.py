@@ -44,7 +44,7 @@ def schema(
 
 
 def _shortened(fields: dict[str, Any]) -> dict[str, Any]:
-    """The short form wherever it says as much, since people will edit this."""
+    """The fields in the short form wherever that loses nothing, since people will edit the file."""
     short = {}
     for name, spec in fields.items():
         if "item_type" in spec:

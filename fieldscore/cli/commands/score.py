@@ -6,7 +6,14 @@ from typing import Annotated, Any
 import typer
 
 from fieldscore.cli.decision_options import rate
-from fieldscore.cli.inputs import JsonFlag, NoPassagesFlag, PredictionsArgument, ScoringInputs, takes_inputs
+from fieldscore.cli.inputs import (
+    JsonFlag,
+    NoPassagesFlag,
+    PredictionsArgument,
+    ScoringInputs,
+    check_no_passages,
+    takes_inputs,
+)
 from fieldscore.cli.output import print_json
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.results.result import Result
@@ -49,8 +56,7 @@ def score(
     """Score predictions against cases."""
     if report is None and (baseline is not None or max_error is not None):
         raise InputError("--baseline and --max-error shape the report. Add --report, or use compare or threshold.")
-    if no_passages and not report:
-        raise InputError("--no-passages shapes the report. Add --report.")
+    check_no_passages(no_passages, report)
     check_outputs([(fields, VERDICTS), (report, REPORT)], [*inputs.files, predictions, baseline])
     write_verdicts = verdict_writer(fields) if fields else None
     result = inputs.score(predictions)

@@ -14,7 +14,7 @@ from fieldscore.leaderboard import cells
 from fieldscore.leaderboard.facts import Facts
 from fieldscore.leaderboard.hub_entry import TASKS, entry_yaml, why_no_entry
 from fieldscore.leaderboard.submission import Submission
-from fieldscore.outputs import HUB_ENTRY, RESULT, check_outputs
+from fieldscore.outputs import HUB_ENTRY, RESULT, check_outputs, write_output
 from fieldscore.report.plain import plain
 
 
@@ -44,12 +44,12 @@ def submit(
     if reason:
         print(plain(f"There is no entry for the Hub: {reason}."))
     else:
-        write_text(entry, entry_yaml(run, repo))
+        write_output(entry, HUB_ENTRY, entry_yaml(run, repo))
         print(plain(f"Wrote {entry}. Put it in .eval_results in the model's repository on the Hub."))
 
 
 def _title(inputs: ScoringInputs) -> str:
-    """Without the folders above a file, since a result is made to be shared."""
+    """The name of the cases on a leaderboard. It leaves out the file's folders, since results are shared."""
     name = Path(inputs.cases).resolve().name if Path(inputs.cases).name in ("", "..") else Path(inputs.cases).name
     split = None if inputs.split == "test" else f"{inputs.split} split"
     sample = None if inputs.options.limit is None else f"at most {inputs.options.limit:,} cases of each family"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..base.errors import InputError
-from ..base.failures import Failure, Reading
+from ..base.failures import Failure, FailureCode, Reading
 from ..base.json_text import parse_json
 from ..base.keyed import ROWS, Keyed
 from ..base.located import as_id
@@ -13,7 +13,7 @@ from ..base.values import to_json_type
 from ..base.wording import listed, show
 from ..replies.calls import ToolCalls
 from ..replies.messages import stopped
-from ..replies.reasons import NO_OBJECT, describe_error, is_error, other_fields, refused, reported
+from ..replies.reasons import NO_OBJECT, describe_error, is_error, other_fields, reported
 from ..replies.reply_json import find_object, read_calls
 from ..replies.services.found import ServiceFields
 from ..replies.vendors import NAMES_FOR_A_REPLY, RESPONSE_KEYS, model_of, unwrap_list, unwrap_parts, unwrap_response
@@ -138,7 +138,7 @@ def _is_brief(value: Any) -> bool:
 def _reply_beside_no_fields(record: dict[Any, Any], declared: Collection[str]) -> Reading | None:
     """A record that has a reply under another name, and no field, has not answered null to everything."""
     if record.get("refusal"):
-        return refused(f"the model refused: {describe_error(record['refusal'])}")
+        return Failure(FailureCode.REFUSED, f"the model refused: {describe_error(record['refusal'])}")
     for name in filter(record.__contains__, NAMES_FOR_A_REPLY):
         if failure := stopped(record):
             return failure["error"]

@@ -1,6 +1,7 @@
 """Options that are declared once, as a dataclass's fields. Python, the command and the app all read the declaration."""
 
 import dataclasses
+import functools
 import inspect
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
@@ -23,6 +24,8 @@ class Option:
     label: str = ""  # Of its box in the app.
     choices: Mapping[Any, str] = dataclasses.field(default_factory=dict)  # Each value, with its words in the app.
     other_flags: tuple[str, ...] = ()
+    # Writes its value for a result's signature. None if it moves a score only by which gold and answers are read.
+    signed: Callable[[Any], str] | None = str
     name: str = ""
     default: Any = None
 
@@ -42,10 +45,11 @@ def option(default: Any, help: str, group: str, **about: Any) -> Any:
     return dataclasses.field(default=default, metadata={"option": Option(help, group, **about)})
 
 
-def options_of(declaration: Any) -> list[Option]:
-    """The options of a dataclass, in order."""
+def options_of(declaration: Any, *names: str) -> list[Option]:
+    """The options of a dataclass, in order: those that are named, or else all."""
     fields = (field for field in dataclasses.fields(declaration) if "option" in field.metadata)
-    return [dataclasses.replace(field.metadata["option"], name=field.name, default=field.default) for field in fields]
+    every = (dataclasses.replace(field.metadata["option"], name=field.name, default=field.default) for field in fields)
+    return [each for each in every if each.name in names or not names]
 
 
 def described(options: Iterable[Option], indent: int) -> str:
@@ -55,16 +59,25 @@ def described(options: Iterable[Option], indent: int) -> str:
     return "\n".join(textwrap.fill(line, 116, initial_indent=first, subsequent_indent=rest) for line in lines)
 
 
-def takes_options(declaration: Any) -> Callable[[Function], Function]:
-    """Show a function's `**options` by name, in its signature and in place of `{options}` in its docstring."""
+def takes_options(options: list[Option]) -> Callable[[Function], Function]:
+    """Limit a function's `**options` to these. They show in its signature, and at `{options}` in its docstring."""
 
-    def spell_out(function: Function) -> Function:
-        signature, options = inspect.signature(function), options_of(declaration)
-        own = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
-        more = [each for each in options if each.name not in signature.parameters]
-        keywords = [inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default) for each in more]
-        function.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
-        function.__doc__ = (function.__doc__ or "").replace("{options}", described(options, 8).lstrip())
-        return function
+    def spell_out(function: Any) -> Any:
+        signature = inspect.signature(function)
+        own = {name: each for name, each in signature.parameters.items() if each.kind is not each.VAR_KEYWORD}
+        for each in options:
+            own.setdefault(
+                each.name, inspect.Parameter(each.name, inspect.Parameter.KEYWORD_ONLY, default=each.default)
+            )
+
+        @functools.wraps(function)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            if unknown := sorted(keywords.keys() - own.keys()):
+                raise TypeError(f"{function.__name__}() got an unexpected keyword argument {unknown[0]!r}")
+            return function(*arguments, **keywords)
+
+        checked.__signature__ = signature.replace(parameters=list(own.values()))  # type: ignore[attr-defined]
+        checked.__doc__ = (function.__doc__ or "").replace("{options}", described(options, 8).lstrip())
+        return checked
 
     return spell_out

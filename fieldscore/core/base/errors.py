@@ -13,7 +13,8 @@ from typing import Any
 GOLD, PREDICTIONS, SCHEMA = "gold", "predictions", "schema"  # What a message may be about, beside an option.
 SWAPPED = "Check whether the cases and the predictions are swapped."
 _PACKAGES = {"yaml": "pyyaml", "sklearn": "scikit-learn", "PIL": "pillow", "docx": "python-docx"}
-_listeners: ContextVar[tuple[dict[str, None], ...]] = ContextVar("listeners", default=())
+# Innermost first. A warning goes no further than a None.
+_listeners: ContextVar[tuple["Heard | None", ...]] = ContextVar("listeners", default=())
 _input: ContextVar[str | None] = ContextVar("input", default=None)
 
 
@@ -111,11 +112,16 @@ class InputWarning(Notice, UserWarning):
     """Input that was used, though not all of it or not as its author may expect."""
 
 
+Heard = dict[str, InputWarning]  # Each warning once, by its text.
+
+
 def warn(*parts: Part, at: object = "", about: str | None = None, code: Code | None = None) -> None:
     """Tell the user about their input. The command prints it on standard error."""
     warning = InputWarning(*parts, at=at, about=about, code=code)
     for heard in _listeners.get():
-        heard[str(warning)] = None
+        if heard is None:
+            return
+        heard[str(warning)] = warning
     warnings.warn(warning, stacklevel=3)
 
 
@@ -130,9 +136,9 @@ def reading(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def noting_warnings(heard: dict[str, None]) -> Iterator[dict[str, None]]:
-    """Add the block's warnings to the keys of `heard`. They are still given, and other threads' are not heard."""
-    token = _listeners.set((*_listeners.get(), heard))
+def noting_warnings(heard: Heard, *, silently: bool = False) -> Iterator[Heard]:
+    """Add the block's warnings to `heard`, and pass them on unless `silently`. Other threads' are not affected."""
+    token = _listeners.set((heard, None) if silently else (heard, *_listeners.get()))
     try:
         yield heard
     finally:

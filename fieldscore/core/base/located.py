@@ -77,8 +77,15 @@ def as_id(value: Any) -> str | None:
     raise InputError(f"the id {show(value)} is neither a string nor a whole number. Use one of those.")
 
 
+def peek(items: Iterable[Item]) -> tuple[Any, Iterator[Item]]:
+    """The first item or None, and all the items."""
+    rest = iter(items)
+    head = list(islice(rest, 1))
+    return head[0] if head else None, chain(head, rest)
+
+
 def read_ahead(items: Iterable[Item], about: str) -> Iterator[Item]:
-    """The same items, made a few at a time. A stage that runs many times in a row stays in the processor's cache."""
+    """The same items, read in batches so that each stage stays in the CPU's cache. Errors are `about` that input."""
     source = iter(items)
 
     def some() -> list[Item]:

@@ -16,11 +16,26 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 DECIMAL_MARKS = (".", ",")
 NULL_WORDS = frozenset({"", "null", "none", "n/a"})
 BLANKS = NULL_WORDS | {"nan", "na", "<na>", "nat"}  # As tools write an empty cell.
+# Stored signatures have their options in this order. Any other option follows them.
+_SIGNATURE_ORDER = (
+    *("coerce", "date_order", "decimal", "cluster", "null_words", "list_separator"),
+    *("missing", "extra_gold", "bad_gold", "matching", "limit"),
+)
+
+
+def _quoted(value: Any) -> str:
+    """The value as JSON, with the bar escaped, since that separates a signature's parts."""
+    return json.dumps(value, separators=(",", ":")).replace("|", r"\u007c")
+
+
+def _own_null_words(words: Iterable[str]) -> str:
+    own = sorted(set(map(fold, words)) - NULL_WORDS)
+    return _quoted(own) if own else ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """New options go last, since the app's endpoint also takes them by position."""
+    """The options of scoring. New ones go last, since the app's endpoint also takes them by position."""
 
     limit: int | None = option(
         None, "Use a fixed sample of this many cases of each family.", CASES, takes=int, label="Cases of each family"
@@ -30,6 +45,7 @@ class Options:
         "What counts as the same value. By default strict, but benchmark for cases in the benchmark's format.",
         SCORING,
         label="Rules",
+        signed=None,
         choices={None: "default", "benchmark": "benchmark", "strict": "strict", "published": "published"},
     )
     coerce: bool = option(
@@ -48,6 +64,7 @@ class Options:
         FILES,
         takes=list,
         label="Words that mean null",
+        signed=_own_null_words,
         other_flags=("--null-word",),
     )
     date_order: str | None = option(
@@ -65,16 +82,30 @@ class Options:
         choices={None: "from the data", ".": "point: 1,234.5", ",": "comma: 1.234,5"},
     )
     not_labelled: str | None = option(
-        None, "Gold that holds this text is not scored.", FILES, label="Marker for “not labelled”"
+        None, "Gold that holds this text is not scored.", FILES, label="Marker for “not labelled”", signed=None
     )
     id_column: str | None = option(
-        None, "The column or key that holds the ids, if it is not id.", FILES, metavar="NAME", label="Column of ids"
+        None,
+        "The column or key that holds the ids, if it is not id.",
+        FILES,
+        metavar="NAME",
+        label="Column of ids",
+        signed=None,
     )
     list_separator: str | None = option(
-        None, "What parts a list in a cell, if not a line break, ; or |.", FILES, label="Between a list's items"
+        None,
+        "What separates a list's items in a cell, if not a line break, ; or |.",
+        FILES,
+        label="Between a list's items",
+        signed=_quoted,
     )
     sheet: str | None = option(
-        None, "The workbook's sheet that holds the gold.", FILES, metavar="NAME", label="Sheet of a workbook"
+        None,
+        "The workbook's sheet that holds the gold.",
+        FILES,
+        metavar="NAME",
+        label="Sheet of a workbook",
+        signed=None,
     )
     encoding: str | Iterable[str] | None = option(
         None,
@@ -83,6 +114,7 @@ class Options:
         takes=list,
         metavar="[FILE=]NAME",
         label="Text encoding",
+        signed=None,
     )
     cluster: str | None = option(
         None,
@@ -93,14 +125,15 @@ class Options:
     )
     at: str | None = option(
         None,
-        "Where the answers stand inside each prediction, as in data or result.fields.",
+        "Where the answers are inside each prediction, as in data or result.fields.",
         SCORING,
         metavar="PATH",
         label="Where the answers stand",
+        signed=None,
     )
     extra_gold: str = option(
         "error",
-        "What a gold key that the schema lacks is: an error, or passed over.",
+        "What a gold key that the schema lacks is: an error, or ignored.",
         FILES,
         label="Gold that the schema lacks",
         choices={"error": "is an error", "ignore": "is passed over"},
@@ -126,12 +159,14 @@ class Options:
         SCORING,
         takes=bool,
         label="Find answers in the documents",
+        signed=None,
     )
     total_rows: str | None = option(
         None,
         "Which rows of a sheet of gold to leave out as totals: none, those labelled so, or also those that add up.",
         FILES,
         label="Rows of totals in the gold",
+        signed=None,
         choices={
             None: "ask if in doubt",
             "keep": "score every row",
@@ -176,24 +211,17 @@ class Options:
         return self.not_labelled is not None and isinstance(value, str) and fold(value) == fold(self.not_labelled)
 
     def signature(self, digest: Callable[[Any], str]) -> tuple[str, ...]:
-        """The settings that can move a score, other than by choosing the answers or through the gold's fingerprint."""
-        parts = ["coerce:on"] if self.coerce else []
-        parts += [f"{name}:{value}" for name in ("date_order", "decimal", "cluster") if (value := getattr(self, name))]
-        if own := sorted(self.own_nulls - NULL_WORDS):
-            parts.append(f"null_words:{_quoted(own)}")
-        if self.list_separator is not None:
-            parts.append(f"list_separator:{_quoted(self.list_separator)}")
-        leniencies = ((name, getattr(self, name)) for name in ("missing", "extra_gold", "bad_gold"))
-        parts += [f"{name}:{value}" for name, value in leniencies if value != "error"]
-        if self.matching and self.rules != "published":
-            parts.append(f"matching:{digest(self.matching)}")
-        return (*parts, *[f"limit:{self.limit}"] * (self.limit is not None))
-
-
-def _quoted(value: Any) -> str:
-    """As JSON, without the bar that parts a signature."""
-    return json.dumps(value, separators=(",", ":")).replace("|", r"\u007c")
+        """Each signed option that is not at its default, as `name:value`. `digest` abbreviates `matching`."""
+        parts = {}
+        for each in _SIGNED:
+            if each.signed and (value := getattr(self, each.name)) and value != each.default:
+                if each.name != "matching":
+                    parts[each.name] = "on" if each.takes is bool else each.signed(value)
+                elif self.rules != "published":  # Those rules ignore it.
+                    parts[each.name] = digest(value)
+        return tuple(f"{name}:{value}" for name, value in parts.items() if value)
 
 
 _DECLARED = options_of(Options)
 DEFAULTS = Options()
+_SIGNED = sorted(_DECLARED, key=lambda each: [*_SIGNATURE_ORDER, each.name].index(each.name))

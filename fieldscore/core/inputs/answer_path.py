@@ -1,7 +1,7 @@
-"""`at`: answers that stand somewhere inside each prediction."""
+"""`at`: answers that are nested inside each prediction."""
 
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +20,7 @@ _LOOKED_AT = 5  # Predictions, and levels of each, in search of a path to sugges
 
 
 def taken_at(path: str, records: Located) -> Located:
-    """Each prediction as a wrapper of what stands at the path, with its other keys beside that."""
+    """The predictions with the value at `path` as their answers, and their other keys kept beside it."""
     steps = path.replace("[", ".").replace("]", "").strip(".").split(".")
 
     def rows() -> Iterator[tuple[str, Any]]:
@@ -106,22 +106,16 @@ class PathFinder:
 
 
 def _path_to(names: Collection[str], record: Any) -> str | None:
-    """The object with the most fields, and of equals the nearest."""
+    """The path to the object that has the most of these fields, and the shallowest if several tie."""
     best, level = (0, ""), [("", _opened(record))]
     for _ in range(_LOOKED_AT):
-        level = (
-            [
-                (f"{path}.{key}", value)
-                for path, held in level
-                for key, value in (held.items() if isinstance(held, dict) else enumerate(held[:1]))
-                if isinstance(value, dict | list)
-            ]
-            if isinstance(level[0][1], dict | list)
-            else []
-        )
+        level = [(f"{path}.{key}", value) for path, held in level for key, value in _members(held)]
         for path, held in level:
-            count = sum(key in names for key in held) if isinstance(held, dict) else int(ROWS in names and bool(held))
+            is_table = ROWS in names and isinstance(held, list) and bool(held)
+            count = sum(key in names for key in held) if isinstance(held, dict) else int(is_table)
             best = (count, path[1:]) if count > best[0] else best
-        if not level:
-            break
     return best[1].removeprefix("prediction.") if best[1] != "prediction" else None
+
+
+def _members(held: Any) -> Iterable[tuple[Any, Any]]:
+    return held.items() if isinstance(held, dict) else enumerate(held[:1]) if isinstance(held, list) else ()

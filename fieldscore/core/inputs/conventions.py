@@ -51,7 +51,7 @@ class GoldConventions:
                     self._columns[field.path] = (option, way), text, {each.get(way) for each in texts.values()}
 
     def check_cell(self, field: Field, place: str, text: str, readings: Readings, value: Any) -> None:
-        """Refuse a cell of predictions that its own column made `value`, if read the gold's way it is a gold value."""
+        """Refuse a predicted cell that its column reads as `value`, if the gold's convention makes it a gold value."""
         if field.path in self._columns:
             convention, example, golds = self._columns[field.path]
             if (other := readings.get(convention[1], value)) != value and other in golds:
@@ -96,7 +96,7 @@ class GoldConventions:
                 raise InputError(problem, _question(self._shown[convention], convention), at=case.place, about=GOLD)
 
     def _check_read_as(self, case: Case, answers: Any) -> None:
-        """A doubt and the gold that shows its convention may come in any order, and in any cases."""
+        """Raise if the gold's convention would change what `read_as` matches. The evidence may be in other cases."""
         golds, answered = (_texts(case.schema.root, side) for side in (case.gold, answers))
         for field, texts in golds.items():
             for kind in filter(self._open_option, (SCALARS[name]("") for name in _kinds(field))):

@@ -28,7 +28,7 @@ def cuts(name: str) -> Iterator[tuple[str, str]]:
 
 
 def pair_names(ids: Collection[str], names: Collection[str], place: str) -> Pairing:
-    """A file's name can hold no slash, so it may lack the `family/` with which every id begins."""
+    """Pair ids with file names. A name can hold no slash, so it may lack the `family/` that every id starts with."""
     family = next(iter(ids), "").partition("/")[0] + "/"
     if any("/" in name for name in names) or not all(each.startswith(family) for each in ids):
         return _by_suffixes(ids, names, place)
@@ -38,7 +38,7 @@ def pair_names(ids: Collection[str], names: Collection[str], place: str) -> Pair
 
 
 def _by_suffixes(ids: Collection[str], names: Collection[str], place: str) -> Pairing:
-    """By the suffixes that pair the most. That of the ids must be on all of them."""
+    """Pair ids with names by the suffixes that pair the most. The ids' suffix must be on all of them."""
     shared = [end for _, end in cuts(next(iter(ids), "")) if all(each.endswith(end) for each in ids)]
     found: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     known = set(ids)
@@ -64,5 +64,5 @@ def _by_suffixes(ids: Collection[str], names: Collection[str], place: str) -> Pa
 
 
 def _is_evident(own: str, other: str, pairs: int) -> bool:
-    """One pair cannot show that `_a` and `_b` are constant, and not what tells `scan_a` from `scan_b`."""
+    """Whether two suffixes are credible. One pair is too few: `scan_a` and `scan_b` may be different documents."""
     return pairs > 1 or not (own and other) or "." in (own[0], other[0])

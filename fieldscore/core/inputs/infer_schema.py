@@ -46,7 +46,7 @@ Inferred = tuple[dict[str, Any], tuple[str, ...]]  # The fields, and the keys th
 def infer_from_records(
     records: Located, options: Options, answered: Answered
 ) -> tuple[list[tuple[dict[str, Any], list[int]]], tuple[str, ...]]:
-    """Each kind of document's fields and positions, and the keys that were taken for ours.
+    """Each kind of document's fields and positions, and the reserved keys that were left out.
 
     Strings are text unless all of a field's are in ISO 8601.
     """
@@ -89,7 +89,7 @@ def _kinds_of_document(golds: list[dict[Any, Any]]) -> list[list[int]]:
 
 
 def _are_alike(one: Keys, other: Keys) -> bool:
-    """A key that none of a table's rows has is better evidence than one that a record lacks, which may be a null."""
+    """Whether two sets of keys are of one kind. Records need less overlap than tables, since they omit nulls."""
     shared, fewer = len(one & other), min(len(one), len(other))
     return shared == fewer or (shared / len(one | other) > 0.75 if _is_table(one) else shared / fewer > 0.5)
 
@@ -99,7 +99,7 @@ def _is_table(keys: Keys) -> bool:
 
 
 def _keys(gold: dict[Any, Any]) -> Keys:
-    """One key, such as `rows`, says nothing, so those inside it count."""
+    """The keys that show a document's kind. If it has only one, such as `rows`, those inside it count."""
     if len(gold) != 1:
         return frozenset(gold)
     ((name, held),) = gold.items()
@@ -120,7 +120,7 @@ def _linked(shapes: list[Keys], are_alike: Callable[[Keys, Keys], bool]) -> list
 
 
 class _Inferrer:
-    """A name that we reserve is a field after all if the predictions answer it."""
+    """Infers fields from gold. A reserved name, such as `state`, is a field only if the predictions answer it."""
 
     def __init__(self, options: Options, is_answered: Callable[[str], bool] = lambda path: False) -> None:
         self.options, self.is_answered = options, is_answered
@@ -183,7 +183,7 @@ def _kind(value: Any) -> str:
 
 
 def infer_from_sheet(body: Body, options: Options, answered: Answered) -> Inferred:
-    """Every named column is a field, of the narrowest type that reads all of its cells."""
+    """Infer a field for each named column, of the narrowest type that reads all of its cells."""
     reserved = {at: key for key in ABOUT_THE_CASE if (at := body.find(key)) is not None}
     paths = answered(body.header) if reserved else ()
     ours = [at for at, key in reserved.items() if key not in paths]
@@ -206,7 +206,7 @@ def infer_from_sheet(body: Body, options: Options, answered: Answered) -> Inferr
 
 
 def _as_meant(cell: Any, options: Options) -> Any:
-    """A format that pads a number, or puts a prefix or dashes in it, makes it a code. One for money does not."""
+    """A cell's value, or its text if its format makes it a code by adding zeros, a prefix or dashes."""
     if not isinstance(cell, Formatted):
         return cell
     text = (cell.show() or "") if type(cell.value) is int else ""

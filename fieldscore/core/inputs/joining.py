@@ -11,7 +11,7 @@ from typing import Any
 from ..answers.predictions import Prediction, PredictionRecord, as_record, id_of, read_prediction
 from ..base.errors import SWAPPED, Advice, Code, InputError, warn
 from ..base.failures import NO_PREDICTION
-from ..base.located import Located
+from ..base.located import Located, peek
 from ..base.values import spelling
 from ..base.wording import counted, listed, show
 from ..labels.case import Case
@@ -28,7 +28,7 @@ class Joining:
 
     missing: str = "error"
     sampled_from: Sequence[Case] = ()  # Predictions for these are allowed, and passed over if outside the sample.
-    declared: Collection[str] | None = None  # The fields of all cases, where the first's may not stand for them.
+    declared: Collection[str] | None = None  # The fields of all cases, if their schemas differ.
     gold_is_folder: bool = False
     run_is_folder: bool = False
 
@@ -52,9 +52,9 @@ def with_ids_from_answers(records: Located, column: str, declared: Collection[st
 def join(cases: Iterable[Case], predictions: Located, how: Joining) -> Iterator[tuple[Case, Prediction]]:
     """Each case with its prediction: by id where both sides have ids, otherwise by position."""
     sampled_from = how.sampled_from
-    first_case, cases = _peek(cases)
+    first_case, cases = peek(cases)
     declared = how.declared or ({} if first_case is None else first_case.schema.answer_keys)
-    first, records = _peek((place, as_record(given, place, declared)) for place, given in predictions)
+    first, records = peek((place, as_record(given, place, declared)) for place, given in predictions)
     if first_case is None and first is not None:
         raise InputError("there are no cases for these predictions. Check that the gold has some.", at=predictions.name)
     by_id = first_case is not None and first_case.has_id
@@ -78,7 +78,7 @@ def join(cases: Iterable[Case], predictions: Located, how: Joining) -> Iterator[
 
 
 def _check_not_a_case(place: str, record: dict[Any, Any], declared: Collection[str]) -> None:
-    """Read as a prediction, a case would answer null to everything."""
+    """Refuse a case that was given as a prediction, since it would be read as answering null to everything."""
     if "gold" not in record or not ("fields" in record or "id" in record):
         return
     if not any(key in declared or key in ("prediction", "error", *NAMES_FOR_A_REPLY) for key in record):
@@ -86,14 +86,8 @@ def _check_not_a_case(place: str, record: dict[Any, Any], declared: Collection[s
 
 
 def _key(case_id: str) -> str:
-    """macOS decomposes the accents in a file's name."""
+    """The id in composed form, since macOS decomposes the accents in a file's name."""
     return case_id if case_id.isascii() else unicodedata.normalize("NFC", case_id)
-
-
-def _peek(items: Iterable[Any]) -> tuple[Any, Iterator[Any]]:
-    items = iter(items)
-    head = list(itertools.islice(items, 1))
-    return head[0] if head else None, itertools.chain(head, items)
 
 
 def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) -> Iterator[tuple[Case, Prediction]]:
@@ -136,7 +130,7 @@ class _ById:
         self._records, self._are_parsed = records, are_parsed
 
     def has(self, key: str) -> bool:
-        """If not, all are left waiting."""
+        """Whether a prediction has this id. If none has, all of them have been read into `waiting`."""
         if found := self.take(key):
             self.waiting[key] = found[1]
         return found is not None
@@ -169,7 +163,7 @@ def _join_by_id(
     names: dict[str, str] = {}
     suffix = ""
     if how.gold_is_folder or how.run_is_folder:
-        first, cases = _peek(cases)
+        first, cases = peek(cases)
         if not predictions.has(_key(first.id)):
             every = list(cases)
             pairing = pair_names([_key(case.id) for case in how.sampled_from or every], predictions.waiting, name)
@@ -219,7 +213,7 @@ def _join_by_id(
 
 
 def _is_other_file(key: str, record: dict[Any, Any], suffix: str, declared: Collection[str]) -> bool:
-    """A run's report or settings. A file that is mostly answers is a prediction under a wrong name, and an error."""
+    """Whether a file is a run's report or settings. One that is mostly answers is a misnamed prediction."""
     if suffix and key.endswith(suffix):
         return False
     answers = read_prediction(record, declared, key).answers

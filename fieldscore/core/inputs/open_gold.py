@@ -1,6 +1,5 @@
 """Whatever holds gold in memory, as records."""
 
-import itertools
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,7 +7,7 @@ from typing import Any
 
 from ..base.errors import GOLD, SCHEMA, Advice, Code, InputError, errors_at, reading, warn
 from ..base.keyed import Keyed, KeyedRecords, keyed_reference
-from ..base.located import Answered, Located, as_id, as_object
+from ..base.located import Answered, Located, as_id, as_object, peek
 from ..base.options import Options
 from ..base.wording import counted, listed, show
 from ..fields.schema import Schema
@@ -76,7 +75,7 @@ def _is_model(value: Any) -> bool:
 def open_gold(
     references: Any, schema: Schema | SchemasById | None, options: Options, answered: Answered = lambda keys: ()
 ) -> OpenedReferences:
-    """With no schema, it is the cases' own, or their pydantic model's, or else inferred."""
+    """Open the gold with its schema: the one given, the cases' own, their pydantic model's, or an inferred one."""
     if isinstance(schema, SchemasById):
         return _open_by_id(shaped(references, "references", {}), schema, options)
     source = shaped(references, "references", schema.fields if schema else {})
@@ -86,7 +85,7 @@ def open_gold(
 
 
 def documents_in(book: Workbook, schema: Schema | None, options: Options) -> Workbook | Located:
-    """A sheet of documents needs no column for the fields, unlike one of gold."""
+    """A sheet of documents as records, or the workbook itself if it has columns of gold."""
     columns = list(columns_of(schema.root)) if schema else []
     names = [options.id_column or "id", "state", "fields", *(column.name for column in columns)]
     body = find_body(book, names, options, is_gold=True)
@@ -149,11 +148,10 @@ def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answ
 def _open_records(records: Located, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:
     name, is_keyed, must_infer = records.name, isinstance(records, KeyedRecords), False
     if schema is None:
-        rows = iter(records)
-        head = list(itertools.islice(rows, 1))
-        records = Located(name, itertools.chain(head, rows))
-        for _, first in head:
-            first = first.record if is_keyed else first
+        head, rows = peek(records)
+        records = Located(name, rows)
+        if head:
+            first = head[1].record if is_keyed else head[1]
             schema = Schema(type(first)) if _is_model(first) else None
             must_infer = schema is None and not _carries_schema(first, answered)
     declared = schema.fields if schema else {}

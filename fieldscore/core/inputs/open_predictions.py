@@ -1,19 +1,22 @@
 """Whatever holds predictions in memory, as records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from ..answers.predictions import as_record, read_prediction
 from ..base.errors import PREDICTIONS, InputError, reading
+from ..base.limits import MAX_SCHEMA_DEPTH
 from ..base.located import Located
 from ..base.options import Options
+from ..base.values import spelling, to_json_type
 from ..base.wording import show
+from ..fields.aliases import Aliases
 from ..fields.containers import RecordField
 from ..fields.schema import Schema
 from ..labels.case import Case
 from ..matching.applying import Matching
 from .answer_path import taken_at
-from .answered_paths import answered_paths
 from .conventions import GoldConventions
 from .joining import with_ids_from_answers
 from .sheets.records import header_or_replies, prediction_records
@@ -29,14 +32,14 @@ class PredictionSource:
 
     @reading(PREDICTIONS)
     def answered(self, keys: list[str]) -> set[str]:
-        """The paths that some prediction answers, were `keys` the fields."""
+        """The paths that some prediction answers, assuming that `keys` are the fields."""
         names = [key for key in keys if key != "id"]
         source = shaped(self._given, "predictions", dict.fromkeys(names))
         if isinstance(source, Workbook):
             header, source = header_or_replies(source, names, self._options)
-            return answered_paths(source, names, header)
+            return _answered_paths(source, names, header)
         self._given = replace(source, rows=list(source))  # It may be a stream, and will be read again.
-        return answered_paths(self._at(self._given), names)
+        return _answered_paths(self._at(self._given), names)
 
     def _at(self, records: Located) -> Located:
         return records if self._options.at is None else taken_at(self._options.at, records)
@@ -58,8 +61,26 @@ class PredictionSource:
         return records, isinstance(source, Workbook)
 
 
+def _answered_paths(predictions: Located, names: list[str], header: Iterable[str] = ()) -> set[str]:
+    """Every path that a column or some prediction's answers have, as `spelling` gives it."""
+    paths = set(header)
+
+    def collect(given: Any, path: str = "", depth: int = 0) -> None:
+        given = to_json_type(given) if depth <= MAX_SCHEMA_DEPTH else None
+        for key, member in given.items() if isinstance(given, dict) else ():
+            paths.add(f"{path}.{key}")
+            collect(member, f"{path}.{key}", depth + 1)
+        for item in given if isinstance(given, list) else ():
+            collect(item, path, depth + 1)
+
+    declared = Aliases(names)
+    for place, given in predictions:
+        collect(read_prediction(as_record(given, place, declared), declared, place).answers)
+    return set(map(spelling, paths))
+
+
 def _all_fields(cases: list[Case]) -> RecordField:
-    """One column serves a name in every case, so the name must have one type."""
+    """The fields of all cases together. A name must have one type, since one column holds it for every case."""
     fields: dict[str, Any] = {}
     for case in {case.schema: case for case in cases}.values():
         for name, field in case.schema.fields.items():

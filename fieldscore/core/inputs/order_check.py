@@ -21,7 +21,7 @@ _NUMBERED = re.compile(r"(\D*)(\d{1,18})(\D*)")
 
 
 def check_for_id_column(cases: Iterable[Case], prediction_id: str) -> None:
-    """Joining by position would be a guess where a column of the gold plainly holds the predictions' ids."""
+    """Refuse to join by position if a field or tag of the gold holds the predictions' ids."""
     for case in cases:
         golds = ((path, _gold_or_tag(case, path)) for path in case.schema.root.position)
         for name, value in (*case.tags.items(), *golds):
@@ -51,12 +51,12 @@ def _gold_or_tag(case: Case, key: Any) -> Any:
 
 
 class OrderWatch:
-    """Follows each key that could name a prediction's case: one that nearly all of them have, hardly two alike."""
+    """Detects predictions in another order than the cases, from keys that nearly all have and few share a value of."""
 
     def __init__(self) -> None:
         self._cases: list[Case] = []
         self._answers: list[dict[Any, Any]] = []
-        self._labels: dict[Any, dict[str, int]] = {}  # Where each label first stood.
+        self._labels: dict[Any, dict[str, int]] = {}  # Where each label first occurred.
 
     def see(self, case: Case, record: dict[Any, Any], answers: dict[Any, Any]) -> None:
         at = len(self._cases)

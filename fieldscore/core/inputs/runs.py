@@ -21,7 +21,7 @@ from .open_predictions import PredictionSource
 def open_run(
     predictions: Any, references: Any, schema: Schema | SchemasById | None, options: Options, *, needs_gold: bool = True
 ) -> Iterator[tuple[Case, Prediction]]:
-    """Both sides are streamed, unless a sample or a sheet of predictions needs all the cases first."""
+    """Each case with its prediction. Both are streamed, unless `limit` or a sheet needs all the cases first."""
     source = PredictionSource(predictions, options)
     gold = open_gold(references, schema, options, source.answered)
     gold.warn_if_inferred()

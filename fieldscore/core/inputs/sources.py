@@ -37,7 +37,7 @@ def shaped(source: Any, name: str, declared: Mapping[str, Any]) -> Located | Wor
 
 
 def _with_declared_names(record: Any, declared: Mapping[str, Any]) -> Any:
-    """A pydantic object's field has several names, and only the schema says which is wanted."""
+    """A pydantic object as values, each under whichever of its field's names the schema declares."""
     held = record.get("prediction", record.get("gold")) if type(record) is dict else record
     return model_values(record, declared) if type(held) is not dict and hasattr(held, "model_dump") else record
 

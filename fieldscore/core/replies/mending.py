@@ -78,7 +78,7 @@ class _Parser:
         return items
 
     def _string(self, follower: re.Pattern[str]) -> str:
-        """It ends at the first quote that is followed by what may follow it."""
+        """Read a string. It ends at the first quote that `follower` matches after."""
         closing, start = _CLOSING[self._next()], self.at + 1
         inner: list[int] = []
         for mark in re.compile(rf"\\.|{closing}", re.DOTALL).finditer(self.text, start):

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from ..base.failures import Failure, FailureCode
 from ..base.values import to_json_type
 from .calls import ARGUMENT_KEYS, ToolCalls, arguments_of
-from .reasons import cut_short, describe_error, refused, reported
+from .reasons import cut_short, describe_error, reported
 
 Body = dict[Any, Any]
 Unwrapped = dict[str, Any]  # "prediction", with "error" if it failed and "id" if the user's id is known.
@@ -36,9 +37,9 @@ def word(value: Any) -> str:
     return value.lower() if isinstance(value, str) else ""
 
 
-def failed(reason: Any) -> Unwrapped:
-    """`reason` is a `Failure`, or an error as text or as a server's object."""
-    return {"prediction": None, "error": reported(reason)}
+def failed(reason: Any, code: FailureCode | None = None) -> Unwrapped:
+    """A failed prediction. `reason` is our own text with its `code`, or else a `Failure` or a server's error."""
+    return {"prediction": None, "error": Failure(code, reason) if code else reported(reason)}
 
 
 def stopped(body: Body) -> Unwrapped | None:
@@ -47,15 +48,14 @@ def stopped(body: Body) -> Unwrapped | None:
         if reason in _CUT or reason == "content_filter":
             return failed(cut_short(f" ({reason})"))
         if reason in _BLOCKED:
-            return failed(
-                refused(f"the reply was {'refused' if reason == 'refusal' else 'blocked or stopped'} ({reason})")
-            )
+            how = "refused" if reason == "refusal" else "blocked or stopped"
+            return failed(f"the reply was {how} ({reason})", FailureCode.REFUSED)
     return None
 
 
 def from_message(message: Body) -> Unwrapped:
     if message.get("refusal"):
-        return failed(refused(f"the model refused: {describe_error(message['refusal'])}"))
+        return failed(f"the model refused: {describe_error(message['refusal'])}", FailureCode.REFUSED)
     calls = [*as_objects(message.get("tool_calls")), *as_objects(message.get("invalid_tool_calls"))]
     calls = calls or as_objects([message.get("function_call")])
     inner = (as_object(call.get("function") or call.get("custom")) or call for call in calls)
@@ -67,13 +67,13 @@ def from_message(message: Body) -> Unwrapped:
 
 
 def from_blocks(blocks: list[Any], calls: list[Any]) -> Unwrapped:
-    """Only text and calls are read, so reasoning is left out whatever its block is called."""
+    """The reply in a list of content blocks. Only text and tool calls are read, so reasoning is left out."""
     texts, calls = [], list(calls)
     for given in blocks:
         block = {"text": given} if isinstance(given, str) else as_object(given)
         kind = word(block.get("type"))
         if block.get("refusal"):
-            return failed(refused(f"the model refused: {describe_error(block['refusal'])}"))
+            return failed(f"the model refused: {describe_error(block['refusal'])}", FailureCode.REFUSED)
         if word(block.get("status")) == "incomplete":
             return failed(cut_short(" (incomplete)"))
         if block.get("thought") or kind in ("server_tool_use", "mcp_tool_use", "mcp_call"):
@@ -86,7 +86,7 @@ def from_blocks(blocks: list[Any], calls: list[Any]) -> Unwrapped:
 
 
 def from_items(items: list[Body]) -> Unwrapped:
-    """Blocks, some of which may be messages that hold more. Commentary is what a model says on its way."""
+    """The reply in a list of blocks and messages. Commentary, which precedes the answer, is left out."""
     items = [item for item in items if word(item.get("phase")) != "commentary"]
     inner = (
         [item, *as_objects(item.get("content"))] if word(item.get("type")) == "message" else [item] for item in items

@@ -19,21 +19,17 @@ def cut_short(detail: str) -> Failure:
     return Failure(FailureCode.CUT_SHORT, f"the reply was cut short{detail}")
 
 
-def refused(text: str) -> Failure:
-    return Failure(FailureCode.REFUSED, text)
-
-
 def other_fields(detail: str) -> Failure:
     return Failure(FailureCode.OTHER_FIELDS, f"the reply's object has none of the schema's fields{detail}")
 
 
 def reported(error: Any) -> Failure:
-    """The failure for what stands under a prediction's or a response's `error`."""
+    """The failure for the value of a prediction's or a response's `error`."""
     return error if isinstance(error, Failure) else Failure(FailureCode.ERROR, describe_error(error))
 
 
 def is_error(given: Any) -> bool:
-    """Whether what stands under `error` is one. Tables and scripts have many ways to say that there was none."""
+    """Whether the value of `error` reports one. Tables and scripts have many ways to say that there was none."""
     if isinstance(given, str):
         return given.strip().casefold() not in _NO_ERROR
     given = to_json_type(given)

@@ -22,20 +22,14 @@ _NO_WORDS = re.compile(r"(?:[\s,`]++|json)*+")
 _UNCLEAR = Failure(FailureCode.UNCLEAR, "the reply holds several objects, and it is unclear which is the whole answer")
 
 
-def read_reply(text: str, declared: Collection[str] | None = None) -> dict[str, Any] | None:
-    """The reply's object, or None if it has no readable one.
-
-    >>> read_reply('<think>Is it {"total": 1}?</think> Sure: ```json {"total": 12.5,} ```')
-    {'total': 12.5}
-    >>> read_reply('{"vendor": {"name": "Acme"}, "total": 1') is None
-    True
-    """
-    found = find_object(text, declared)
-    return found if isinstance(found, dict) else None
-
-
 def find_object(text: str, declared: Collection[str] | None = None) -> Reading:
-    """The reply's object, or why there is none."""
+    """The reply's object, or why there is none.
+
+    >>> find_object('<think>Is it {"total": 1}?</think> Sure: ```json {"total": 12.5,} ```')
+    {'total': 12.5}
+    >>> find_object('{"vendor": {"name": "Acme"}, "total": 1').code.name
+    'CUT_SHORT'
+    """
     if len(text) > MAX_LINE_PARTS and has_too_many_parts(text):
         return Failure(FailureCode.TOO_LARGE, f"the reply {TOO_MANY_PARTS}")
     whole = parse_json(text)
@@ -123,7 +117,7 @@ def _fields_among(keys: Iterable[Any], declared: Collection[str] | None) -> set[
 
 
 def _chosen(text: str, found: list[Found], declared: Collection[str] | None) -> Reading:
-    """The answer that the objects agree on, once their layout has ruled some out. No word of the prose has a say."""
+    """The answer that the objects agree on, after their layout has ruled some out. The prose is never read."""
     found = [each for each in found if not each.is_aside] or found
     if any(each.layout is Layout.SET_APART for each in found):
         # What follows a colon may be a correction or an example, so it neither wins nor yields.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+from ..base.failures import FailureCode
 from ..base.wording import show
 from .calls import ARGUMENT_KEYS, CALL_HOLDERS, ToolCalls, arguments_of
 from .messages import (
@@ -18,7 +19,7 @@ from .messages import (
     stopped,
     word,
 )
-from .reasons import cut_short, describe_error, refused
+from .reasons import cut_short, describe_error
 from .services import azure, document_ai, textract
 
 NAMES_FOR_A_REPLY = ("reply", "response", "output", "completion", "content", "raw_reply", "raw_response", "result")
@@ -28,11 +29,13 @@ _SERVER_ID = re.compile(
 _MISTRAL_ID = re.compile("[0-9a-f]{32}")
 _BLOCK_TYPES = (*TEXT_TYPES, "message", "reasoning", "thinking", "redacted_thinking", "refusal")
 _HOLDERS_OF_A_MODEL = ("run", "response", "body", "result", "message", "response_metadata", "modelOutput")
+_GEMINI_MARKS = {"candidates", "usageMetadata", "usage_metadata", "promptFeedback", "prompt_feedback"}
+_GEMINI_MARKS |= {"key", "request", "metadata"}  # Of batch output.
 _NO_REPLY = "the response holds no reply"
 
 
 class Vendor(NamedTuple):
-    """An entry is tried only if the record has one of its `marks`, and the schema does not declare that key."""
+    """How to read one vendor's responses. It is tried if a record has one of its `marks` that is not a field."""
 
     name: str
     marks: set[str]
@@ -85,7 +88,7 @@ def model_of(body: Body, depth: int = 0) -> Unwrapped:
 
 
 def _users_id(record: Body) -> Unwrapped:
-    """The server's name for its response says nothing about which case it answers."""
+    """The id of the case that a response answers. The server's own id for its response does not count."""
     if record.get("custom_id") is not None:
         return {"id": record["custom_id"]}
     given = None if "lc" in record else record.get("id")  # LangChain names a class there.
@@ -186,7 +189,7 @@ def _is_gemini_body(body: Body) -> bool:
 
 
 def _gemini_id(line: Body) -> Unwrapped:
-    """A file's line has the user's key, and an inlined response has it among its metadata."""
+    """The user's id for a batch line: its `key`, or for an inlined response the one in its metadata."""
     holder = line if line.keys() & {"key", "id", "custom_id"} else as_object(line.get("metadata"))
     return {"id": holder["key"]} if "key" in holder else {}
 
@@ -208,12 +211,12 @@ def _gemini(body: Body) -> Unwrapped:
         return _gemini_id(body) | (failed(error) if error else _inner(body.get("response")))
     feedback = as_object(body.get("promptFeedback") or body.get("prompt_feedback"))
     if reason := feedback.get("blockReason") or feedback.get("block_reason"):
-        return failed(refused(f"the prompt was blocked ({word(reason)})"))
+        return failed(f"the prompt was blocked ({word(reason)})", FailureCode.REFUSED)
     candidate = next(iter(as_objects(body.get("candidates"))), {})
     reason = candidate.get("finishReason") or candidate.get("finish_reason")
     if word(reason) not in ("", "stop", "finish_reason_unspecified") or (type(reason) is int and reason > 1):
         return stopped(candidate) or failed(
-            refused(f"the reply was blocked or stopped ({word(reason) or show(reason)})")
+            f"the reply was blocked or stopped ({word(reason) or show(reason)})", FailureCode.REFUSED
         )
     return from_message(as_object(candidate.get("content")))
 
@@ -279,21 +282,7 @@ def _langchain(body: Body) -> Unwrapped:
 VENDORS = (
     Vendor("OpenAI and Mistral", {"choices", "output", "object", "custom_id", "finish_reason"}, _is_openai, _openai),
     Vendor("Anthropic", {"stop_reason", "custom_id"}, _is_anthropic, _anthropic),
-    Vendor(
-        "Gemini",
-        {
-            "candidates",
-            "usageMetadata",
-            "usage_metadata",
-            "promptFeedback",
-            "prompt_feedback",
-            "key",
-            "request",
-            "metadata",
-        },
-        _is_gemini,
-        _gemini,
-    ),
+    Vendor("Gemini", _GEMINI_MARKS, _is_gemini, _gemini),
     Vendor("Bedrock", {"output", "stopReason", "recordId", "generation", "results", "outputs"}, _is_bedrock, _bedrock),
     Vendor("Ollama", {"done", "done_reason"}, _is_ollama, _ollama),
     Vendor("LangChain", {"parsed", "response_metadata", "content", "data", "lc"}, _is_langchain, _langchain),

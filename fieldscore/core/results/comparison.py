@@ -16,6 +16,7 @@ from ..judging.table import Table
 from ..measures.accuracy import HEADLINE
 from ..measures.measure import Measure, system_measures
 from ..stats.intervals import check_level_and_seed
+from ..stats.multiple_tests import holm_factors
 from .changes import fixed_fields, fixed_rows
 from .differences import TOO_CLOSE, UNCHANGED, Difference, Tested, Tester
 from .names import meaning_of, sliced, title_of
@@ -37,6 +38,7 @@ class Comparison:
     measure: str
     level: float
     _seed: int
+    _every_pair: list["Comparison"] = field(default_factory=list)  # Where several systems are ranked.
     _known: dict[str, Tested] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Difference:
@@ -45,11 +47,9 @@ class Comparison:
     __iter__ = None  # Without this, Python would iterate by indexing with 0, 1, 2.
 
     def differences(self, names: Iterable[str] | None = None) -> dict[str, Difference]:
-        """Several at once. By default, every measure that depends on the system."""
-        return {
-            name: self[name]
-            for name in (system_measures() if names is None else [names] if isinstance(names, str) else names)
-        }
+        """The differences for several measures or slices. By default, for every measure that depends on the system."""
+        names = system_measures() if names is None else [names] if isinstance(names, str) else names
+        return {name: self[name] for name in names}
 
     @cached_property
     def _tester(self) -> Tester:
@@ -61,15 +61,16 @@ class Comparison:
         return self._known[name]
 
     def _factor(self, name: str) -> float:
-        """What corrects a p-value for the other pairs of systems."""
-        return 1.0
+        """Holm's factor for this pair's p-value, which allows for the same test on every other pair."""
+        tested = {pair: each.p_value for pair in self._every_pair if (each := pair._tested(name)).tests}
+        return dict(zip(tested, holm_factors(list(tested.values())), strict=True)).get(self, 1.0)
 
     @property
     def _pairs(self) -> int:
-        return 1
+        return len(self._every_pair) or 1
 
     def _resolve(self, name: str) -> tuple[Measure, Table, Table]:
-        """Line items can give one system a slice that the other lacks. There the other's is empty."""
+        """A name's measure and each system's rows. A slice that only one system has is empty for the other."""
         try:
             measure, conditions = meaning_of(name, self._result._table)
         except KeyError:
@@ -84,14 +85,14 @@ class Comparison:
         return measure, sliced(self._result._table, conditions), sliced(self._baseline._table, conditions)
 
     def _is_tagged_otherwise(self, column: str) -> bool:
-        """Tags are not in the fingerprint, so one slice's name could stand for other cases in each result."""
+        """Whether the two results' cases differ in this tag. The fingerprint does not cover tags."""
         ours, theirs = (each._table.evidence.tagged(column) for each in (self._result, self._baseline))
         return ours != theirs
 
     def _at_worst(self, name: str) -> Difference:
         return self._tester.test_at_worst(*self._resolve(name)).corrected()
 
-    @property
+    @cached_property
     def verdict(self) -> str:
         """By `measure`: "better", "worse", "too close to call", "unchanged", or "undefined" if the measure is."""
         return self[self.measure].verdict
@@ -116,7 +117,7 @@ class Comparison:
 
     @property
     def carried_by(self) -> dict[str, float]:
-        """Where up to three documents make half of all that moved in the difference's direction: each one's share."""
+        """If up to three documents account for half of the movement in the difference's direction, each one's share."""
         names, tests = self._result._table.evidence.documents.values, self._tested(self.measure).tests
         return {names[at]: share for at, share in tests[0].carriers} if tests and tests[0].difference else {}
 
@@ -261,7 +262,7 @@ def _group_alike(*results: Result) -> bool:
 
 
 def failure_note(name: str, result: Result) -> str | None:
-    """Why a verdict may be harsher than the figure beside it."""
+    """A note that verdicts count failed cases at their worst, if there are any."""
     if not (share := result["failed"]):
         return None
     return f"Failed cases hold {share * 100:.3g}% of the fields of {name}. {_AT_WORST}"
@@ -272,7 +273,7 @@ def spell_p(p_value: float | None) -> str:
 
 
 def _change(mistake: dict[str, Any], before: dict[str, Any] | None, after: dict[str, Any] | None) -> dict[str, Any]:
-    """An invented line item has no row in the other system, whose answer and outcome are then None."""
+    """One fixed or broken field. For an invented line item, the other system's answer and outcome are None."""
     return {
         **{key: mistake[key] for key in ("id", "family", "field", "address", "gold")},
         **{f"baseline_{key}": before and before[key] for key in ("answer", "outcome")},

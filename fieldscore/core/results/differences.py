@@ -18,7 +18,7 @@ BETTER, WORSE, TOO_CLOSE, UNCHANGED, UNDEFINED = "better", "worse", "too close t
 
 @dataclass(frozen=True)
 class Difference:
-    """`value - baseline` for one measure. All that follows from the two is None if either is undefined."""
+    """`value - baseline` for one measure. The difference, interval and p-value are None if either is undefined."""
 
     value: float | None
     baseline: float | None
@@ -31,7 +31,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Tested:
-    """A difference before any correction. After its own test come those with one side's failed cases at their worst."""
+    """A difference's uncorrected tests: the plain one, and then those with one side's failed cases at their worst."""
 
     measure: Measure
     value: float | None
@@ -46,7 +46,7 @@ class Tested:
 
     @property
     def p_value(self) -> float:
-        """An intersection-union test: the difference stands only as far as every reading bears it out."""
+        """The largest of the tests' p-values, or 1 if they disagree in sign: an intersection-union test."""
         return max(test.p_value for test in self.tests) if self.tests and self.tests_agree else 1.0
 
     def corrected(self, factor: float = 1.0) -> Difference:
@@ -74,7 +74,7 @@ class Tester:
     seed: int
 
     def test(self, measure: Measure, ours: Table, theirs: Table) -> Tested:
-        """A system is better only if it still is with the cases that it alone failed counted at their worst."""
+        """Test a difference. A gain must hold with the cases that only the gaining system failed at their worst."""
         readings = [(ours, theirs)]
         (our_own, their_own), (ours_there, theirs_here) = (self.ours.failed, self.theirs.failed), self._failed_across
         if (alone := our_own & ~theirs_here).any():
@@ -84,7 +84,7 @@ class Tester:
         return self._tested(measure, list(dict.fromkeys([*readings, *_either_way(measure, ours, theirs)])))
 
     def test_at_worst(self, measure: Measure, ours: Table, theirs: Table) -> Tested:
-        """What a gate goes by: every failed case of either system at its worst."""
+        """Test a difference with every failed case of either system at its worst, as gates do."""
         theirs = at_worst(measure, without_invented_items(theirs, self._failed_across[0]), self.theirs.failed)
         return self._tested(measure, [_either_way(measure, at_worst(measure, ours, self.ours.failed), theirs)[0]])
 
@@ -106,7 +106,7 @@ class Tester:
 
 
 def _either_way(measure: Measure, ours: Table, theirs: Table) -> list[tuple[Table, Table]]:
-    """The two tables with each unknown row on which they differ settled against us, and then for us."""
+    """Both extremes for the unlabelled rows on which the runs differ: all against us, and then all for us."""
     if ours.evidence.sample is None:
         return [(ours, theirs)]
     answers = [

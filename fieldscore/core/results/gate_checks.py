@@ -63,7 +63,8 @@ class GateResults:
         """`2 of 4 gates passed: 1 failed, 1 had no data.`"""
         count = Counter(gate.status for gate in self.gates)
         rest = [f"{count[each]} {verb}" for each, verb in ((FAILED, "failed"), (NO_DATA, "had no data")) if count[each]]
-        return f"{count[PASSED]} of {counted(len(self.gates), 'gate')} passed{': ' * bool(rest)}{', '.join(rest)}."
+        passed = f"{count[PASSED]} of {counted(len(self.gates), 'gate')} passed"
+        return f"{passed}: {', '.join(rest)}." if rest else f"{passed}."
 
     def summary(self) -> dict[str, Any]:
         """JSON-native: whether all passed, and what each gate found."""
@@ -79,7 +80,7 @@ class GateResults:
 
 
 def validate(gates: list[Gate], result: Result, *, has_baseline: bool) -> None:
-    """Refuse gates that this result cannot be held to, before any is judged."""
+    """Refuse gates that cannot apply to this result, before any is checked."""
     for gate in gates:
         measure = meaning_of(gate.name, result._table)[0]
         if problem := _problem(gate, measure, has_baseline):
@@ -96,7 +97,9 @@ def _problem(gate: Gate, measure: Measure, has_baseline: bool) -> Part | None:
     low, high = measure.range
     for key, limit in gate.limits.items():
         if not (0 <= limit <= high - low if key == "max_drop" else low <= limit <= high):
-            as_rate = f" For {limit:g}%, write {limit / 100:g}." * (measure.format is Format.PERCENT and limit > 0)
+            as_rate = (
+                f" For {limit:g}%, write {limit / 100:g}." if measure.format is Format.PERCENT and limit > 0 else ""
+            )
             return f"{key} is {limit:g}, but {measure.name} runs from {low:g} to {high:g}.{as_rate}"
     if gate.max_drop is not None and measure.better is None:
         return "this describes the gold and not the system, so it cannot drop. Give min or max."
@@ -106,7 +109,7 @@ def _problem(gate: Gate, measure: Measure, has_baseline: bool) -> Part | None:
 
 
 def check_gates(gates: list[Gate], result: Result, baseline: Result | None, level: float, seed: int) -> list[GateCheck]:
-    """The gates must have passed `validate`."""
+    """Check each gate. The gates must have passed `validate`."""
     comparison: Comparison | None = None
     if any(gate.max_drop is not None for gate in gates):
         assert baseline is not None
@@ -137,14 +140,8 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
                 assert ends is not None
                 value, subject = (ends[0], _LOW_END) if bad_side == "below" else (ends[1], _HIGH_END)
             status, sentence = _against(value, limit, bad_side, subject)
-            findings.append(
-                (
-                    status,
-                    sentence
-                    if judged is table
-                    else f"{sentence} {_UNKNOWN_AT_WORST if table.unknown.any() else _AT_WORST}",
-                )
-            )
+            caveat = _UNKNOWN_AT_WORST if table.unknown.any() else _AT_WORST
+            findings.append((status, sentence if judged is table else f"{sentence} {caveat}"))
     if comparison and gate.max_drop is not None:
         findings.append(_drop(gate, comparison, measure.better == "higher", int(table.first_of_case.sum())))
     status = next((worst for worst in (FAILED, NO_DATA) if worst in dict(findings)), PASSED)
@@ -153,7 +150,7 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
 
 
 def _as_judged(measure: Measure, table: Table, bad_side: str) -> Table:
-    """A limit on a measure's bad side is held against the failed cases and unknown rows at their worst."""
+    """The rows to test a limit on. For a limit on the bad side, failed cases and unknown rows are at their worst."""
     is_bad = measure.better == ("higher" if bad_side == "below" else "lower")
     return worst_and_best(measure, at_worst(measure, table, table.evidence.failed))[0] if is_bad else table
 
@@ -198,7 +195,7 @@ def _drop_beside_noise(drop: float, limit: float, change: Difference, cases: int
 
 
 def _beside(value: float, limit: float) -> str:
-    """With enough digits to tell it from the limit, so that no message says that 0.8000 is below 0.8."""
+    """The value with enough digits to tell it from the limit, so that no message says that 0.8000 is below 0.8."""
     if isinstance(value, int):
         return str(value)
     digits = next((at for at in range(4, _DIGITS + 1) if round(value, at) != round(limit, at)), 4)

@@ -35,12 +35,12 @@ class Gate:
     def rule(self) -> str:
         """`min 0.7, min_n 100`."""
         parts = [f"{key} {limit:.12g}" for key, limit in self.limits.items()]
-        parts += ["bound interval"] * self.on_interval + [f"min_n {self.min_n}"] * (self.min_n is not None)
-        return ", ".join(parts)
+        parts += ["bound interval" if self.on_interval else "", "" if self.min_n is None else f"min_n {self.min_n}"]
+        return ", ".join(filter(None, parts))
 
 
 def read_gates(given: Any) -> list[Gate]:
-    """From `{name: {key: limit}}`. Whether the names exist is for the result to say."""
+    """Read gates from `{name: {key: limit}}`. Their names are checked later, against a result."""
     if not given:
         raise InputError(f"there are no gates, so nothing could fail. Add one, such as `{_EXAMPLE}`.")
     if not isinstance(given, Mapping):
@@ -79,7 +79,7 @@ def _remedy_for(key: object) -> str:
 
 
 def _number(key: str, given: object) -> float:
-    """Text is read too, because YAML leaves `80%` and `1e-3` as text."""
+    """A gate's limit as a number. Text is accepted, since YAML reads `80%` and `1e-3` as text."""
     rate = read_rate(given)
     try:
         number = float(rate) if isinstance(rate, Real) and not isinstance(rate, bool) else math.nan

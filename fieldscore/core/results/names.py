@@ -1,4 +1,4 @@
-"""What a name such as `exact_family_cuad` stands for. Names are looked up, since spelling cannot tell."""
+"""What a name such as `exact_family_cuad` means. Names are looked up, since their spelling is ambiguous."""
 
 from difflib import SequenceMatcher
 from heapq import nlargest
@@ -42,7 +42,7 @@ def meaning_of(name: str, table: Table) -> tuple[Measure, dict[str, str]]:
 
 
 def resolve(table: Table, name: str) -> tuple[Measure, Table]:
-    """The measure that a name stands for, and the rows of its slice."""
+    """The measure that a name refers to, and the rows of its slice."""
     measure, conditions = meaning_of(name, table)
     return measure, sliced(table, conditions)
 

@@ -10,7 +10,7 @@ _MOST_FAMILIES = 12
 
 
 def _text(text: str) -> str:
-    """Jupyter reads `$…$` as mathematics unless an element stands between the signs."""
+    """Text escaped for a notebook. Each `$` gets its own element, or Jupyter would read `$…$` as mathematics."""
     return escape(text.encode("utf-8", "backslashreplace").decode()).replace("$", "<span>$</span>")
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import InputError, require
+from ..base.options import Options
 from ..base.rates import read_rate
 from ..base.wording import show
 from ..judging.evidence import SLICE_COLUMNS, label, slice_name
@@ -18,11 +19,22 @@ from ..stats.intervals import Interval, check_level_and_seed, interval_of
 from ..stats.threshold import Threshold, find_threshold
 from .names import UnknownName, meaning_of, resolve
 from .notebook import result_html
-from .origin import Origin
 
 _BREAKDOWNS = ("by_type", "by_family", "by_source")
 _FAMILY_MEASURES = ("exact", "partial", "null_share", "hallucination", "miss", "exact_present", "p_null_auroc")
 _FLAT_COLUMNS = ("family", "type", "source")
+NUMBER_COLUMNS = dict.fromkeys(("partial", "confidence", "p_null"), "float64")  # Each with its type in pandas.
+NUMBER_COLUMNS |= {"exact": "int64", "gold_row": "Int64", "answer_row": "Int64"}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a result came about, for a reader who did not see it being made."""
+
+    options: Options | None = None
+    warnings: tuple[str, ...] = ()
+    predictions: str | None = None  # Their file or folder, as it was given.
+    paths: tuple[str, ...] = ()  # Every file and folder that it was read from. No output may replace one.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,8 +43,7 @@ class Result:
 
     _table: Table
     _options: tuple[str, ...] = ()  # What the signature says beside the rules and the gold.
-    _files: tuple[str, ...] = ()  # What it was read from, which no output may replace.
-    _origin: Origin = Origin()  # noqa: RUF009
+    _origin: Origin = Origin()
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -153,11 +164,9 @@ class Result:
         """A DataFrame with a row for each scored field, and a column for each tag."""
         pandas = require("pandas", "Result.to_pandas")
         rows = list(self._table.records())
-        numeric = {"exact": "int64", "partial": "float64", "confidence": "float64", "p_null": "float64"}
-        numeric |= {"gold_row": "Int64", "answer_row": "Int64"}
         # Values and tags stay objects: left to infer, pandas would turn 2 into 2.0 beside a null.
         tags = self._table.evidence.tag_columns
-        kinds = dict.fromkeys(("gold", "alternatives", "answer", "place", *tags), "object") | numeric
+        kinds = dict.fromkeys(("gold", "alternatives", "answer", "place", *tags), "object") | NUMBER_COLUMNS
         names = (*self._table.evidence.own_columns, *tags)
         return pandas.DataFrame(
             {name: pandas.Series([row[name] for row in rows], dtype=kinds.get(name)) for name in names}
@@ -173,5 +182,5 @@ class Result:
 
 
 def table_of(result: Result) -> Table:
-    """For the package's own views. It is no part of the public interface."""
+    """A result's table of verdicts, for the package's own views. It is not part of the public interface."""
     return result._table

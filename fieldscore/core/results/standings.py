@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -12,29 +12,10 @@ from ..base.rates import read_rate
 from ..measures.accuracy import HEADLINE
 from ..measures.worst_case import at_worst
 from ..stats.intervals import check_level_and_seed, json_ends
-from ..stats.multiple_tests import holm_factors
 from .comparison import Comparison, carriers_note, check_comparable, failure_note
 from .differences import BETTER, WORSE
 from .names import resolve, title_of
 from .result import Result
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class _OneOfSeveral(Comparison):
-    """Each p-value and interval allows for the same measure's being tested on every pair."""
-
-    _every_pair: list[Comparison] = field(default_factory=list)
-    _factors: dict[str, dict[Comparison, float]] = field(default_factory=dict)  # Shared by all pairs.
-
-    @property
-    def _pairs(self) -> int:
-        return len(self._every_pair)
-
-    def _factor(self, name: str) -> float:
-        if name not in self._factors:
-            tested = {pair: each.p_value for pair in self._every_pair if (each := pair._tested(name)).tests}
-            self._factors[name] = dict(zip(tested, holm_factors(list(tested.values())), strict=True))
-        return self._factors[name].get(self, 1.0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +30,8 @@ class Standings:
 
     def beats(self, name: str) -> list[str]:
         """The systems that this one is better than, beyond noise."""
-        return [other for other in self.results if (name, other) in self._wins]
+        verdict = {pair.names: pair.verdict for pair in self.comparisons if name in pair.names}.get
+        return [other for other in self.results if verdict((name, other)) == BETTER or verdict((other, name)) == WORSE]
 
     @cached_property
     def frontier(self) -> list[str]:
@@ -65,15 +47,6 @@ class Standings:
             if len(merits) > 1
             and not any(rival != own and all(map(operator.ge, rival, own)) for rival in merits.values())
         ]
-
-    @cached_property
-    def _wins(self) -> set[tuple[str, ...]]:
-        verdicts = {pair.names: pair.verdict for pair in self.comparisons}
-        return {
-            names if verdict == BETTER else names[::-1]
-            for names, verdict in verdicts.items()
-            if verdict in (BETTER, WORSE)
-        }
 
     @property
     def sentence(self) -> str:
@@ -127,7 +100,7 @@ class Standings:
 
 
 def _at_worst(result: Result, name: str) -> float | None:
-    """Failing the hard cases must not lift a system's place."""
+    """A measure with failed cases at their worst, so that failing the hard cases cannot raise a system's rank."""
     measure, table = resolve(result._table, name)
     return measure(at_worst(measure, table, table.evidence.failed))
 
@@ -146,10 +119,8 @@ def rank(results: Mapping[str, Result], *, measure: str = HEADLINE, level: float
     for name in others:
         check_comparable(results[name], results[first], (name, first))
     pairs: list[Comparison] = []
-    factors: dict[str, dict[Comparison, float]] = {}
     for baseline, name in combinations(results, 2):
-        settings = results[name], results[baseline], (name, baseline), measure, float(level), seed
-        pairs.append(_OneOfSeveral(*settings, _every_pair=pairs, _factors=factors))
+        pairs.append(Comparison(results[name], results[baseline], (name, baseline), measure, float(level), seed, pairs))
     sign = -pairs[0]._resolve(measure)[0].sign
     values = {name: _at_worst(result, measure) for name, result in results.items()}
     order = sorted(results, key=lambda name: (values[name] is None, sign * (values[name] or 0)))

@@ -84,7 +84,7 @@ def _rows(given: Any, encoding: Any) -> Iterator[tuple[str, dict[str, Any]]]:
     book = open_files(None, given, encoding)[1]
     is_found = False
     for sheet in book.sheets if isinstance(book, Workbook) else ():
-        rows = sheet.rows()
+        rows = iter(sheet.rows())
         try:
             names = _header(rows)
         except InputError:

@@ -64,7 +64,7 @@ class DocumentFolder:
         return case
 
     def named(self, case_id: str) -> list[Path]:
-        """An id is only ever looked up, never made into a path, so none can lead out of the folder."""
+        """The files named for a case. The id is looked up and never made into a path, so it cannot leave the folder."""
         name = _composed(case_id)
         return self._by_name.get(name) or self._by_name.get(NAMED_AS_GOLD.sub("", name), [])
 
@@ -82,12 +82,12 @@ class DocumentFolder:
 
 
 def _composed(name: str) -> str:
-    """A Mac may keep a file's accents apart from their letters."""
+    """The name in composed form, since macOS stores accents apart from their letters."""
     return unicodedata.normalize("NFC", name)
 
 
 class DocumentFile(Paged):
-    """Reasons leave out the file's name, so that a run can count the cases that share one."""
+    """One case's file. Its errors leave out the file's name, so that a run can count cases with the same error."""
 
     def __init__(self, folder: DocumentFolder, case_id: str) -> None:
         self.folder, self.case_id = folder, case_id
@@ -120,7 +120,7 @@ class DocumentFile(Paged):
         return True
 
     def count_images(self) -> int:
-        """0 for a format that is only text."""
+        """The number of pages that can be shown as images, which is 0 for a text format."""
         with self._reading() as (path, kind):
             return kind.count(path) if kind.count else 0
 
@@ -131,7 +131,7 @@ class DocumentFile(Paged):
 
     @cached_property
     def digest(self) -> str | None:
-        """Of the bytes and their encoding, not of the text, which a library's next version may space otherwise."""
+        """A digest of the file's bytes and encoding. The extracted text could change with a library's version."""
         try:
             with self._reading() as (path, _), path.open("rb") as file:
                 encoding = self._encoding(path) if path.suffix.lower() in texts.SUFFIXES else ""

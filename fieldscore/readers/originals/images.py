@@ -22,7 +22,7 @@ def pages(_path: Path, _encoding: object) -> list[str]:
 
 
 def count(path: Path) -> int:
-    """Only a TIFF's frames are pages. A photograph's second one is a preview or a depth map."""
+    """The number of pages. Only a TIFF's frames count: a photograph's second frame is a preview or depth map."""
     with _opened(path) as image:
         return checked_count(image.n_frames if image.format == "TIFF" else 1)
 
@@ -49,7 +49,7 @@ def largest_scale(width: float, height: float) -> float:
 
 
 def as_jpeg(image: Any) -> bytes:
-    """Without the original's metadata, which may say where a photograph was taken."""
+    """The image as JPEG, scaled to fit and without metadata, which may say where a photograph was taken."""
     if (scale := largest_scale(*image.size)) < 1:
         image = image.resize([max(1, int(side * scale)) for side in image.size], _pillow("Image").Resampling.LANCZOS)
     image.info.clear()
@@ -58,7 +58,7 @@ def as_jpeg(image: Any) -> bytes:
 
 
 def _on_white(image: Any) -> Any:
-    """Plain conversion would turn a clear background black, and nearly all of a 16-bit scan white."""
+    """The image as RGB on white. Plain conversion turns transparency black, and most of a 16-bit scan white."""
     if image.mode.startswith(("I", "F")):
         image = image.convert("F")
         brightest = image.getextrema()[1] or 1

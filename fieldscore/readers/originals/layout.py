@@ -2,7 +2,7 @@
 
 
 class Layout:
-    """A table's row is one line, with a bar between cells. An empty cell keeps its place."""
+    """Builds plain text, in which a table's row is one line with a bar between cells, empty ones included."""
 
     def __init__(self) -> None:
         self._parts: list[str] = []

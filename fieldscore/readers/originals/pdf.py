@@ -51,7 +51,7 @@ def draw(path: Path, wanted: range) -> list[bytes]:
 
 
 def _flattened(document: Any, number: int) -> Any:
-    """What was typed into a form is no part of the page's text until the page is flattened, here only in memory."""
+    """The page, flattened in memory so that what was typed into its form becomes part of its text."""
     raw, page = _pdfium().raw, document[number]
     if raw.FPDFPage_GetAnnotCount(page) and raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS:
         page.close()
@@ -76,7 +76,7 @@ def _is_scanned(page: Any, characters: int) -> bool:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    """All is closed here, or the garbage collector would do it on another thread."""
+    """Open a PDF and close it afterwards, or the garbage collector would close it on another thread."""
     pdfium = _pdfium()
     try:
         document = pdfium.PdfDocument(path)

@@ -37,12 +37,12 @@ class Encoding(NamedTuple):
 
 
 def pages(path: Path, encoding: Encoding) -> list[str]:
-    """A form feed parts pages, as in what `pdftotext` writes."""
+    """A text file's pages, which form feeds separate, as in the output of `pdftotext`."""
     return _decoded(path, encoding).split("\f")
 
 
 def xml_pages(path: Path, encoding: Encoding) -> list[str]:
-    """Tags and attributes stay, since they say what each value is."""
+    """An XML file as one page. Tags and attributes stay, since they say what each value is."""
     return [_REFERENCE.sub(lambda found: html.unescape(found[0]), _decoded(path, encoding, may_declare=True))]
 
 

@@ -16,7 +16,7 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 
 
 def pages(path: Path, _encoding: object) -> list[str]:
-    """One page, since only a word processor knows where they break."""
+    """The document's text as one page, since only a word processor knows where its pages break."""
     docx = require("docx", "Reading DOCX")
     with path.open("rb") as file:
         if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
@@ -34,7 +34,7 @@ def pages(path: Path, _encoding: object) -> list[str]:
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """zipfile never unpacks more than a member declares."""
+    """Refuse an archive that is too large once unpacked. zipfile never unpacks more than a member declares."""
     members = archive.infolist()
     markup = [each for each in members if "/media/" not in each.filename or each.filename.endswith(".xml")]
     for counted, limit in ((markup, MAX_FILE_BYTES), (members, MAX_DOCUMENT_BYTES)):
@@ -49,7 +49,7 @@ def _text(root: Any) -> str:
 
 
 def _walk(element: Any, layout: Layout) -> None:
-    """python-docx's own `text` leaves out content controls, insertions and text boxes."""
+    """Write an element's text to the layout. python-docx's `text` omits content controls, insertions and boxes."""
     tag = element.tag.rpartition("}")[2] if isinstance(element.tag, str) else None
     if tag is None or tag in _SKIPPED or (tag == "r" and _setting(element, "rPr/vanish", "0") not in _OFF):
         return
@@ -86,5 +86,5 @@ def _setting(element: Any, path: str, otherwise: str) -> str:
 
 
 def _value(element: Any) -> str:
-    """A switch that has none is on."""
+    """An element's `val`. A switch with no `val` is on."""
     return next((value for name, value in element.items() if name.endswith("}val")), "1")

@@ -15,7 +15,7 @@ def _text(text: str) -> str:
 
 
 def checks_junit(checks: GateResults) -> str:
-    """A gate with no data is a failure: a skipped test would show as green."""
+    """The gates as JUnit XML. A gate with no data is a failure, since a skipped test would show as green."""
     failures = sum(gate.status != PASSED for gate in checks.gates)
     counts = {"name": _SUITE, "tests": str(len(checks.gates)), "failures": str(failures), "errors": "0", "time": "0"}
     root = ElementTree.Element("testsuites", counts)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fieldscore.core.base.wording import counted
 from fieldscore.core.matching.verdicts import FAILED
+from fieldscore.core.measures.measure import MEASURES
 from fieldscore.core.results.comparison import Comparison, count_changes
 from fieldscore.core.results.gate_checks import PASSED, GateResults
 from fieldscore.core.results.names import title_of
@@ -23,7 +24,7 @@ _LINKED = re.compile(r"@|#(?=\d)|:(?=//|[\w+-]+:)|(?i:www)(?=\.)")
 
 
 def escaped(text: str) -> str:
-    """Text that stays text inside a line or a table's cell."""
+    """Text escaped for a line or a table's cell of Markdown."""
     return _LINKED.sub(r"\g<0>&NoBreak;", _MARKUP.sub(r"\\\g<0>", plain(text)))
 
 
@@ -32,7 +33,7 @@ def _paragraph(text: str) -> str:
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], align: str) -> str:
-    """`align` has `<` or `>` for each column."""
+    """An aligned Markdown table. `align` has `<` or `>` for each column."""
     cells = [list(map(escaped, row)) for row in (headings, *rows)]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(
@@ -48,7 +49,7 @@ def _document(*blocks: str) -> str:
 
 def _cases_covered(result: Result) -> str:
     failed = len(np.unique(table_of(result).case[table_of(result).has(FAILED)]))
-    return f"{result['cases']:,}" + f" ({failed:,} failed)" * bool(failed)
+    return f"{result['cases']:,}" + (f" ({failed:,} failed)" if failed else "")
 
 
 def results_table(
@@ -65,7 +66,7 @@ def results_table(
         for measure, interval in result.intervals(measures, level=level, seed=seed).items():
             kind = decision_rows.measure_of(measure)
             ends = "–".join(kind.written(end).removesuffix("%") for end in interval or ())
-            cells.append(kind.written(result[measure]) + f" ({ends})" * bool(ends))
+            cells.append(kind.written(result[measure]) + (f" ({ends})" if ends else ""))
         rows.append(cells)
     headings = ["System", "Cases", "Fields", *map(title_of, dict.fromkeys(measures))]
     return _table(headings, rows, "<" + ">" * (len(headings) - 1))
@@ -89,20 +90,12 @@ def standings_markdown(standings: Standings) -> str:
 def _expenses(standings: Standings) -> str:
     results = standings.results
     known = [name for name in decision_rows.EXPENSES if any(each[name] is not None for each in results.values())]
-    rows = [
-        [
-            name,
-            *(decision_rows.measure_of(each).written(result[each]) for each in known),
-            "yes" * (name in standings.frontier),
-        ]
-        for name, result in results.items()
-    ]
-    headings = ["System", *map(title_of, known), *["Unbeaten on score and cost"] * bool(standings.frontier)]
-    return (
-        _table(headings, [row[: len(headings)] for row in rows], f"<{'>' * len(known)}<"[: len(headings)])
-        if known
-        else ""
-    )
+    headings, align = ["System", *map(title_of, known)], "<" + ">" * len(known)
+    rows = [[name, *(MEASURES[each].written(result[each]) for each in known)] for name, result in results.items()]
+    if standings.frontier:
+        headings, align = [*headings, "Unbeaten on score and cost"], f"{align}<"
+        rows = [[*row, "yes" if row[0] in standings.frontier else ""] for row in rows]
+    return _table(headings, rows, align) if known else ""
 
 
 def _one_pair(pair: Comparison) -> list[str]:
@@ -131,7 +124,7 @@ def _every_pair(standings: Standings) -> list[str]:
 
 
 def checks_markdown(checks: GateResults) -> str:
-    """Gates that did not pass come first."""
+    """The gates as a Markdown table, with those that did not pass first."""
     gates = sorted(checks.gates, key=lambda gate: gate.status == PASSED)
     rows = [
         [

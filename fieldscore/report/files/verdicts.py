@@ -8,12 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from fieldscore.core.base.errors import InputError, require
-from fieldscore.core.results.result import Result, table_of
+from fieldscore.core.results.result import NUMBER_COLUMNS, Result, table_of
 from fieldscore.files import replacing
 from fieldscore.report.plain import json_native
 
-_NUMBER_COLUMNS = {"exact": "int64", "partial": "float64", "confidence": "float64", "p_null": "float64"}
-_NUMBER_COLUMNS |= {"gold_row": "int64", "answer_row": "int64"}
 _VALUE_COLUMNS = ("gold", "alternatives", "answer")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -28,7 +26,7 @@ def _columns(result: Result) -> list[str]:
 
 
 def _cell(value: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers need none."""
+    """A value as a CSV cell. Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     value = json_native(value)
     if isinstance(value, list | dict | bool):
         return _json(value) if value != [] else None
@@ -52,17 +50,17 @@ def _write_jsonl(result: Result, path: Path) -> None:
 
 
 def _write_parquet(result: Result, path: Path) -> None:
-    """A column has one type, so values are written as JSON and tags as text."""
+    """Write the verdicts as Parquet. A column has one type, so values are written as JSON and tags as text."""
     arrow, parquet = (require(module, "Writing Parquet") for module in ("pyarrow", "pyarrow.parquet"))
     columns: dict[str, list[Any]] = {name: [] for name in _columns(result)}
     as_json = {*_VALUE_COLUMNS, "place"}.intersection(table_of(result).evidence.own_columns)
     for row in table_of(result).records():
         for name, value in row.items():
-            if value is not None and name not in _NUMBER_COLUMNS:
+            if value is not None and name not in NUMBER_COLUMNS:
                 text = _json(value) if name in as_json else str(value)
                 value = text.encode("utf-8", "backslashreplace")
             columns[name].append(value)
-    table = {name: arrow.array(values, _NUMBER_COLUMNS.get(name, "string")) for name, values in columns.items()}
+    table = {name: arrow.array(values, NUMBER_COLUMNS.get(name, "string").lower()) for name, values in columns.items()}
     parquet.write_table(arrow.table(table), path)
 
 
@@ -70,7 +68,7 @@ _WRITERS = {".csv": _write_csv, ".jsonl": _write_jsonl, ".parquet": _write_parqu
 
 
 def verdict_writer(path: str | os.PathLike[str]) -> Callable[[Result], None]:
-    """What writes a result to `path`. Asked for before scoring, it reports a bad name before the wait."""
+    """The function that writes a result to `path`. Call this before scoring, so that a bad name is found early."""
     write = _WRITERS.get(Path(path).suffix.lower())
     if write is None:
         raise InputError(f"verdicts cannot be written in this format. End the name in {', '.join(_WRITERS)}.", at=path)

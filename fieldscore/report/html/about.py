@@ -24,7 +24,7 @@ _MOST_BYTES = 100_000  # Of warnings, and of matching options.
 
 
 def names_of(result: Result, baseline: Result | None, given: tuple[str, str] | None = None) -> tuple[str, str]:
-    """The system's name and the baseline's: their files', with the folders' if those are needed to tell them apart."""
+    """The names of the system and the baseline. By default their files', with the folder if the names are equal."""
     if given:
         return clip(given[0], _LONGEST_NAME), clip(given[1], _LONGEST_NAME)
     files = [each._origin.predictions if each else None for each in (result, baseline)]
@@ -43,12 +43,9 @@ def _stem(path: PurePath) -> str:
 
 
 def _without_folders(texts: list[str], result: Result) -> list[str]:
-    """Where a user keeps their files is no business of the page's readers."""
+    """The texts with each input's path cut to its name, since the page may be shared."""
     names = {
-        spelling: PurePath(os.path.abspath(path)).name
-        for path in result._origin.paths
-        for spelling in (path, str(PurePath(path)), os.path.abspath(os.path.expanduser(path)))
-        if os.sep in spelling.strip(os.sep)
+        path: PurePath(os.path.abspath(path)).name for path in result._origin.paths if os.sep in path.strip(os.sep)
     }
     if not names:
         return texts
@@ -57,7 +54,7 @@ def _without_folders(texts: list[str], result: Result) -> list[str]:
 
 
 def _warnings(result: Result, baseline: Result | None, names: tuple[str, str]) -> list[tuple[str, str]]:
-    """Each with the system that it is about, unless it is about all that are shown."""
+    """The runs' warnings, each with its system's name, or with "" if every system has it."""
     runs = [(name, run) for name, run in zip(names, (result, baseline), strict=True) if run]
     heard = [dict.fromkeys(_without_folders(list(run.warnings), run)) for _, run in runs]
     found = [("", note) for name, run in runs if (note := failure_note(name, run))]
@@ -67,7 +64,7 @@ def _warnings(result: Result, baseline: Result | None, names: tuple[str, str]) -
 
 
 def _options(result: Result) -> list[str]:
-    """Those that are not the default, and the slice if it is one."""
+    """The options that are not at their default, as flags, and the result's slice if it is one."""
     chosen, shown = result._origin.options, []
     for option in options_of(Options) if chosen else ():
         value = getattr(chosen, option.name)

@@ -71,7 +71,7 @@ def _pieces(text: str, entries: list[Entry], hits: list[Span]) -> Iterator[tuple
 
 
 def _hits(text: str, sought: str) -> list[Span]:
-    """Where the words first stand together, or else where each first stands, whatever the spacing."""
+    """The first occurrence of the words together, or else of each word, ignoring spacing."""
 
     def find(letters: str) -> re.Match[str] | None:
         return re.search(r"\s*".join(map(re.escape, letters)), text, re.IGNORECASE)
@@ -82,7 +82,7 @@ def _hits(text: str, sought: str) -> list[Span]:
 
 
 def case_view(case: Case, *, place: str, credit: str, sought: str = "") -> Markup:
-    """Fields with a value come first."""
+    """A case as HTML, listing the fields that have a value first."""
     document = Document(case.state)
     entries = [_entry(field, golds, document) for field, golds in _leaves(case.schema.root, [case.gold])]
     entries.sort(key=lambda entry: not entry.values)

@@ -40,7 +40,7 @@ def _texts(value: Any, *, quoted: bool = False) -> list[str]:
 
 
 def _shortened(pieces: Pieces) -> Pieces:
-    """Long runs lose their middles, so a difference shows wherever it stands."""
+    """The pieces with the middle of each long run cut out, so that every difference stays visible."""
     short = []
     for is_marked, run in itertools.groupby(pieces, key=lambda piece: piece[1]):
         text, kept = "".join(piece[0] for piece in run), _LONGEST_MARK if is_marked else _CONTEXT
@@ -49,7 +49,7 @@ def _shortened(pieces: Pieces) -> Pieces:
 
 
 def _shown(value: Any, texts: list[str], others: list[str]) -> Shown:
-    """Of a list, the items that the others lack. Each is marked against the one that is most like it."""
+    """A value with its differences marked. Of a list, only the items that `others` lacks are shown."""
     is_list, unused, own = isinstance(json_native(value), list), list(others), []
     for text in texts:
         if is_list and text in unused:
@@ -94,7 +94,7 @@ def _tallies(table: Table) -> dict[Key, tuple[int, float]]:
 
 
 def _by_field(wrong: Table, right: Table) -> dict[Key, list[tuple[int, int]]]:
-    """The rows of `wrong` that `right` mends, each with the row that it has there, or -1."""
+    """By field, the mistakes of `wrong` that `right` fixes, each with its row in `right` or -1."""
     mistakes, mended = fixed_rows(wrong, right)
     groups: dict[Key, list[tuple[int, int]]] = {}
     for key, mistake, row in zip(_keys(wrong, mistakes), mistakes.tolist(), mended.tolist(), strict=True):
@@ -109,7 +109,7 @@ def _record(table: Table, row: int) -> dict[str, Any] | None:
 def _listing(
     kind: str, wrong: Table, right: Table, groups: dict[Key, list[tuple[int, int]]], names: tuple[str, str]
 ) -> dict[Key, list[Markup]]:
-    """As many as fit. The fields take turns, so that none is crowded out."""
+    """The changes as HTML, as many as fit. Fields take turns, so that none is crowded out."""
     taken: list[Key] = []
 
     def changes() -> Iterator[tuple[Any, ...]]:
@@ -134,7 +134,7 @@ def changes_view(table: Table, baseline: Table, names: tuple[str, str]) -> Marku
     moves = {key: new[key][1] - old[key][1] for key in new.keys() & old.keys()}
 
     def worst_first(key: Key) -> tuple[Any, ...]:
-        """A field that was asked once moves by all or nothing, so it follows the others that fell."""
+        """Sort the largest drops first. A field with one verdict moves by 100 points, so it follows the others."""
         move = round(moves.get(key, 0), 10)
         return move >= 0, move < 0 and new[key][0] == 1, move, -len(broken.get(key, ())), key
 

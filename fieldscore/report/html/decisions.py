@@ -8,7 +8,7 @@ from markupsafe import Markup
 from fieldscore.core.judging.evidence import slice_name
 from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.measures.measure import MEASURES, Measure
-from fieldscore.core.results.comparison import carriers_note, compare, count_changes, spell_p
+from fieldscore.core.results.comparison import Comparison, carriers_note, count_changes, spell_p
 from fieldscore.core.results.differences import Difference
 from fieldscore.core.results.names import title_of
 from fieldscore.core.results.result import Result, table_of
@@ -65,8 +65,8 @@ def _slice_title(name: str, result: Result) -> str:
     return name
 
 
-def comparison_view(result: Result, baseline: Result, measures: list[str], names: tuple[str, str]) -> Markup:
-    comparison = compare(result, baseline, names=names)
+def comparison_view(comparison: Comparison, measures: list[str]) -> Markup:
+    result, baseline, names = comparison._result, comparison._baseline, comparison.names
     differences = comparison.differences([measure for measure in measures if MEASURES[measure].better])
     defined = {measure: found for measure, found in differences.items() if found.difference is not None}
     charted = {measure: defined[measure] for measure in _CHARTED if measure in defined}

@@ -35,14 +35,14 @@ _LEAST_LIKENESS = 0.25
 
 
 def filter_value(name: str) -> str:
-    """A name as the filters and their links have it. Two long names stay apart."""
+    """A name as used in filters and their links. A long one is cut and given a checksum, to stay unique."""
     if len(encoded := name.encode(errors="backslashreplace")) > _LONGEST_NAME:  # An address grows by the byte.
         name = f"{encoded[:_LONGEST_NAME].decode(errors='ignore')}… {zlib.crc32(encoded):08x}"
     return showable(name)
 
 
-def _said(**parts: Any) -> Data:
-    """Without the empty parts, which would take room from other mistakes."""
+def _not_empty(**parts: Any) -> Data:
+    """The parts that are not empty. Empty ones would take room from other mistakes."""
     return {name: part for name, part in parts.items() if part}
 
 
@@ -57,7 +57,7 @@ def _spelt(item: Any, *, quoted: bool = False, longest: int = _LONGEST_VALUE) ->
 
 
 def _options(field: Field) -> str:
-    """One whose value is too long to read at a glance is only named."""
+    """A field's scoring options as text. An option with a long value is only named."""
     texts = {name: as_text(value) for name, value in field.scoring_options().items() if name != "choices"}
     named = (f"{name}: {text}" if len(text) <= _LONGEST_OPTION else name for name, text in texts.items())
     return showable(", ".join(named))
@@ -82,7 +82,7 @@ def _matched(field: Field, gold: list[Any], answer: list[Any], rules: Rules) -> 
 
 
 def _marked(text: str, others: dict[str, set[str]], *, is_gold: bool, is_item: bool) -> Pieces:
-    """Against the text of the other side that shares most words with it. An item like none is left plain."""
+    """The text, marked where it differs from the most similar of `others`. An item like none is left plain."""
     nearest, likeness = most_alike(text, others)
     if nearest is None or (is_item and likeness < _LEAST_LIKENESS):
         return [(text, not is_item)]
@@ -90,7 +90,7 @@ def _marked(text: str, others: dict[str, set[str]], *, is_gold: bool, is_item: b
 
 
 class Exhibitor:
-    """With `passages=False` the documents are still searched, but none of their text is given out."""
+    """Makes the data that shows each verdict. With `passages=False`, it includes none of the documents' text."""
 
     def __init__(self, table: Table, *, passages: bool = True) -> None:
         self._evidence, self._passages = table.evidence, passages
@@ -100,11 +100,11 @@ class Exhibitor:
         )
 
     def verdict(self, row: int, record: Data) -> Data:
-        """`row` indexes the evidence, and `record` is as `Table.records` gives it."""
+        """The data for one verdict. `row` indexes the evidence, and `record` comes from `Table.records`."""
         evidence = self._evidence
         field, reason = evidence.fields[row], showable(clip(record["reason"], 300))
         is_matched = record["outcome"] in ("correct", "wrong") and not evidence.rules.ignores_matching
-        return _said(
+        return _not_empty(
             **{name: filter_value(record[name]) for name in ("id", "family", "type", "field", "outcome")},
             confidence=record["confidence"] is not None and percent(record["confidence"]),
             reason=f"{reason[:1].upper()}{reason[1:].rstrip('.')}.",
@@ -142,7 +142,7 @@ class Exhibitor:
             for at, text in texts[side].items():
                 is_plain, place = is_exact or at in matched[side], places[at]
                 pieces = [(text, False)] if is_plain else _marked(text, others, is_gold=not side, is_item=has_states)
-                item = _said(
+                item = _not_empty(
                     text=_runs(pieces),
                     state=has_states and ("matched" if at in matched[side] else unmatched),
                     passage=self._passages and document and place and place[0] and _runs(document.passage(place[0])),
@@ -155,7 +155,7 @@ class Exhibitor:
             "alternatives": [showable(_spelt(each)) for each in golds[1 : _MOST_ALTERNATIVES + 1]],
             "occurs": found and ("yes" if all(found) else "partly" if any(found) else "no"),
             "found": any(found) and not all(found) and [sum(found), len(found)],
-            # Only text is expected to stand in the document as it was answered.
+            # Only text is expected to occur in the document as it was answered.
             "isText": bool(found and field.scalar and field.scalar.is_free_text),
         }
 
@@ -163,7 +163,7 @@ class Exhibitor:
         return showable(_spelt(item.key, longest=_LONGEST_NAME)) if item.is_entry else None
 
     def own_rows(self, item: Item) -> list[int]:
-        """Without those of the line items inside it."""
+        """A line item's rows, without those of the line items inside it."""
         codes = self._evidence.item_of_row[item.start : item.end].tolist()
         return [row for row, code in enumerate(codes, item.start) if self._evidence.items[code] is item]
 
@@ -181,7 +181,7 @@ class Exhibitor:
         def number(positions: list[int | None]) -> str | None:
             return None if None in positions else ".".join(str(at + 1) for at in positions if at is not None)
 
-        return _said(
+        return _not_empty(
             list=filter_value(item.field.path),
             gold=number([each.gold_position for each in nesting]),
             answer=number([each.answer_position for each in nesting]),

@@ -26,7 +26,7 @@ Facets = dict[str, tuple[Codes, list[str]]]  # For each filter, a code for each 
 
 
 def _json(data: Any) -> str:
-    """Without `<`, nothing in it can end the script element that holds it."""
+    """JSON that is safe inside a script element, since every `<` is escaped."""
     return json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
 
 
@@ -47,7 +47,7 @@ def _whole_rows(table: Table) -> tuple[Codes, list[str]]:
 
 
 def _entries(table: Table, order: Codes, facets: Facets, *, passages: bool) -> Iterator[tuple[list[int], Data]]:
-    """A verdict alone, or a line item with all of its own, and their positions in the table."""
+    """The list's entries, each one verdict or one line item's verdicts, with their positions in the table."""
     evidence, exhibitor = table.evidence, Exhibitor(table, passages=passages)
     position = np.full(len(evidence.case_of_row), -1)
     position[table.row] = np.arange(len(table))
@@ -101,7 +101,7 @@ def _counts(facets: Facets, left_out: Codes) -> list[Data]:
 
 
 def mistakes_view(table: Table, *, baseline: Table | None = None, passages: bool = True) -> Markup:
-    """Most confident first. When not all fit, each field's outcomes take turns, so that no kind is crowded out."""
+    """The mistakes as HTML, most confident first. If not all fit, each field and outcome gets a share."""
     wrong = table.take(table.scored & ~table.exact)
     doubt = np.nan_to_num(-wrong.confidence, nan=np.inf)
     wrong = wrong.take(np.lexsort((wrong.column("field")[0], wrong.column("id")[0], doubt)))

@@ -11,9 +11,9 @@ from fieldscore.core.matching.verdicts import OUTCOMES
 from fieldscore.core.measures.accuracy import exact, hallucination, miss
 from fieldscore.core.measures.whole_rows import within_paired_rows
 from fieldscore.core.results.result import Result, table_of
+from fieldscore.report.hints import rows_note
 from fieldscore.report.html.exhibits import filter_value
 from fieldscore.report.html.page import fitting, render
-from fieldscore.report.rows import rows_note
 
 _FILTERED = ("family", "type", "field")  # The columns that the list of mistakes has a filter for.
 _MOST_TAGS = 8
@@ -64,7 +64,7 @@ def _slice(table: Table, column: str, name: str) -> Slice:
 
 
 def _breakdown(table: Table, column: str) -> Breakdown:
-    """The slices with most mistakes come first."""
+    """The table of a column's slices, with those that have the most mistakes first."""
     codes, labels = table.column(column)
     size, mistakes = (
         np.bincount(codes[rows], minlength=len(labels)) for rows in (table.scored, table.scored & ~table.exact)

@@ -13,7 +13,7 @@ import jinja2
 from markupsafe import Markup
 
 from fieldscore.core.base.wording import clip, counted, percent
-from fieldscore.files import write_text
+from fieldscore.outputs import REPORT, write_output
 
 # UTF-8 cannot hold half of a surrogate pair, and a browser drops or hides control characters.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\ud800-\udfff]")
@@ -61,14 +61,14 @@ def fitting(template: str, macro: str, calls: Iterable[Iterable[Any]], most_byte
 
 @cache
 def asset(name: str) -> Markup:
-    """A style sheet or script of ours. That of the views comes with that of the mistakes."""
+    """The text of a style sheet or script. Each `views` file is followed by its `mistakes` file."""
     names = (name, name.replace("views.", "mistakes.")) if name.startswith("views.") else (name,)
     folder = files("fieldscore.report.html") / "templates"
     return Markup("\n".join((folder / each).read_text(encoding="utf-8") for each in names))
 
 
 def write_page(path: str | os.PathLike[str], body: Markup, *, title: str, subtitle: str = "") -> None:
-    write_text(path, page_text(body, title=title, subtitle=subtitle))
+    write_output(path, REPORT, page_text(body, title=title, subtitle=subtitle))
 
 
 def page_text(body: Markup, *, title: str, subtitle: str = "") -> Markup:

@@ -29,7 +29,7 @@ def items_of(value: Any) -> list[Any]:
 
 
 def spelt(item: Any, *, quoted: bool = False) -> str:
-    """A blank text is always in quotes, or nothing would show."""
+    """An item as text. Blank text is always quoted, or nothing would show."""
     return f'"{item}"' if isinstance(item, str) and (quoted or not item.strip()) else as_text(item)
 
 
@@ -45,7 +45,7 @@ def most_alike(text: str, others: dict[str, set[str]]) -> tuple[str | None, floa
 
 
 def _changes(gold: list[str], answer: list[str]) -> Sequence[tuple[str, int, int, int, int]]:
-    """As difflib's opcodes. Its time is cubic on text that repeats itself, so there only the shared ends are found."""
+    """The differences as difflib's opcodes. On repetitive text difflib is cubic, so only shared ends are found."""
     counts = Counter(filter(None, answer))
     if sum(counts[word] for word in gold) <= _MOST_EQUAL_PAIRS:
         return difflib.SequenceMatcher(lambda word: not word, gold, answer, autojunk=False).get_opcodes()

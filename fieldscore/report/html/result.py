@@ -8,7 +8,9 @@ from markupsafe import Markup
 
 from fieldscore.core.base.wording import counted, percent
 from fieldscore.core.measures.measure import MEASURES, Measure
+from fieldscore.core.results.comparison import Comparison, compare
 from fieldscore.core.results.result import Result, table_of
+from fieldscore.core.stats.threshold import Threshold
 from fieldscore.outputs import REPORT, check_outputs
 from fieldscore.report.hints import concentration_note, expense_notes, grounding_note
 from fieldscore.report.html import plots
@@ -17,15 +19,14 @@ from fieldscore.report.html.decisions import comparison_view
 from fieldscore.report.html.mistakes import mistakes_view
 from fieldscore.report.html.outcomes import outcomes_view
 from fieldscore.report.html.page import render, write_page
-from fieldscore.report.html.threshold import threshold_view, thresholds_of
 
 DEFAULT_MAX_ERROR = 0.05
-DEFAULT_TITLE = "Extraction report"
+_TITLE = "Extraction report"
 _WHERE_DEFINED = ("row_f1", "ungrounded", "cost_per_1000", "latency_median")  # Only some runs have these.
 
 
 @dataclass(frozen=True)
-class Reading:
+class ShownMeasure:
     """A measure as it is shown."""
 
     title: str
@@ -57,16 +58,17 @@ def write_report(
         names: What to call the system and its baseline. By default, their files' names.
         passages: False leaves the documents' text out.
     """
-    check_outputs([(path, REPORT)], [*result._files, *(baseline._files if baseline else ())])
-    body = result_view(result, baseline=baseline, max_error=max_error, names=names, passages=passages)
-    write_page(path, body, title=_title(result, baseline, names) if title is None else title, subtitle=scope(result))
+    check_outputs([(path, REPORT)], [*result._origin.paths, *(baseline._origin.paths if baseline else ())])
+    names, threshold = names_of(result, baseline, names), result.threshold(max_error)
+    comparison = None if baseline is None else compare(result, baseline, names=names)
+    body = result_view(result, names, threshold, comparison, passages=passages)
+    write_page(path, body, title=title_for(names, comparison) if title is None else title, subtitle=scope(result))
 
 
-def _title(result: Result, baseline: Result | None, names: tuple[str, str] | None) -> str:
-    ours, theirs = names_of(result, baseline, names)
-    if ours == UNNAMED[0]:
-        return DEFAULT_TITLE
-    return f"{ours} against {theirs}" if baseline else f"{DEFAULT_TITLE}: {ours}"
+def title_for(names: tuple[str, str], comparison: Comparison | None) -> str:
+    if names[0] == UNNAMED[0]:
+        return _TITLE
+    return f"{names[0]} against {names[1]}" if comparison else f"{_TITLE}: {names[0]}"
 
 
 def scope(result: Result) -> str:
@@ -76,31 +78,26 @@ def scope(result: Result) -> str:
 
 
 def _shown() -> list[str]:
-    """Those that the terminal leads with come first."""
+    """The names of all measures, with those of the terminal's summary first."""
     return sorted(MEASURES, key=lambda name: MEASURES[name].line or math.inf)
 
 
-def _reading(measure: Measure, value: float | None, interval: tuple[float, float] | None) -> Reading:
+def _reading(measure: Measure, value: float | None, interval: tuple[float, float] | None) -> ShownMeasure:
     ends = " to ".join(map(measure.written, interval or ()))
     direction = f" {measure.better.capitalize()} is better." if measure.better else ""
     definition = f"{measure.meaning} Out of {measure.denominator}.{direction}"
-    return Reading(measure.title, measure.meaning, definition, value, measure.written(value), ends)
+    return ShownMeasure(measure.title, measure.meaning, definition, value, measure.written(value), ends)
 
 
 def result_view(
-    result: Result,
-    *,
-    baseline: Result | None = None,
-    max_error: float = DEFAULT_MAX_ERROR,
-    names: tuple[str, str] | None = None,
-    passages: bool = True,
+    result: Result, names: tuple[str, str], threshold: Threshold, comparison: Comparison | None, passages: bool = True
 ) -> Markup:
-    table, names = table_of(result), names_of(result, baseline, names)
-    # These two come first because they can refuse their arguments.
-    thresholds = thresholds_of(result, max_error)
-    comparison = "" if baseline is None else comparison_view(result, baseline, _shown(), names)
+    """The report's body. `threshold` is the result's own, by field, and `comparison` is with its baseline."""
+    table, baseline = table_of(result), comparison._baseline if comparison else None
+    by_document = result.threshold(threshold.max_error, unit="document") if result["confidence_coverage"] else None
     intervals, concentration = result.intervals(), concentration_note(result)
-    further = ["macro_case_exact"] * bool(concentration) + [name for name in _WHERE_DEFINED if result[name] is not None]
+    further = ["macro_case_exact"] if concentration else []
+    further += [name for name in _WHERE_DEFINED if result[name] is not None]
     readings = {measure: _reading(MEASURES[measure], result[measure], intervals.get(measure)) for measure in _shown()}
     exact_at_90 = readings["exact_at_90_coverage"].value
     return render(
@@ -110,11 +107,11 @@ def result_view(
         about=about_view(result, baseline, names),
         further=further,
         notes=list(filter(None, [concentration, grounding_note(result), *expense_notes(result)])),
-        by_document=thresholds and thresholds[1],
-        comparison=comparison,
+        by_document=by_document,
+        comparison=comparison_view(comparison, _shown()) if comparison else "",
         outcomes=outcomes_view(result),
         charts=exact_at_90 is not None and (plots.reliability(table), plots.risk_coverage(table, exact_at_90)),
-        threshold=threshold_view(thresholds),
+        threshold=render("threshold.html", found=threshold, by_document=by_document) if by_document else "",
         mistakes=mistakes_view(table, baseline=table_of(baseline) if baseline else None, passages=passages),
         signature=result.signature,
     )

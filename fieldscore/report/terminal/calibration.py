@@ -1,44 +1,28 @@
 """What calibrating found, in the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rich.table import Table as Grid
-from rich.text import Text
-
 from fieldscore.core.base.wording import percent
-from fieldscore.report.plain import plain
-from fieldscore.report.terminal.layout import figures_grid, open_console
+from fieldscore.report.terminal.layout import Cells, figures, print_view, table, text
 
 
 def print_calibration(found: Mapping[str, Any]) -> None:
-    """`found` is a policy's summary."""
-    console, accepts = open_console(), found["threshold"] is not None
-    for grid in (_figures(found), *[_signals(found["signals"])] * bool(found["signals"])):
-        console.print(grid)
-        console.print()
-    console.print(Text(plain(found["message"]), "bold" if accepts else "bold yellow"), soft_wrap=True)
+    """Print a policy's summary."""
+    sizes = [(name, f"{size:.2f}") for name, size in found["signals"].items()]
+    signals = table(["Signal", "Moves the log odds by"], sizes, "~>") if sizes else None
+    message = text(found["message"], "bold yellow" if found["threshold"] is None else "bold")
+    print_view([figures(list(_rows(found))), signals], message)
 
 
-def _figures(found: Mapping[str, Any]) -> Grid:
-    grid = figures_grid()
-    grid.add_row(f"{found['unit'].capitalize()}s accepted", percent(found["coverage"]), "on held-out documents")
+def _rows(found: Mapping[str, Any]) -> Iterator[Cells]:
+    yield f"{found['unit'].capitalize()}s accepted", percent(found["coverage"]), "on held-out documents"
     if found["threshold"] is not None:
         bound = f"at most {percent(found['error_bound'])}, with {found['level'] * 100:g}% confidence"
-        grid.add_row("Wrong among those", percent(found["error"]), bound)
+        yield "Wrong among those", percent(found["error"]), bound
         for kind in ("value", "null"):
             if found[f"{kind}_coverage"] is not None:
                 wrong = "" if found[f"{kind}_error"] is None else f"{percent(found[f'{kind}_error'])} of them wrong"
-                grid.add_row(f"{kind.capitalize()}s accepted", percent(found[f"{kind}_coverage"]), wrong)
+                yield f"{kind.capitalize()}s accepted", percent(found[f"{kind}_coverage"]), wrong
     raw = found["raw_coverage"]
-    grid.add_row("By raw confidence", percent(raw), "the model gives none" if raw is None else "would be accepted")
-    return grid
-
-
-def _signals(sizes: Mapping[str, float]) -> Grid:
-    grid = Grid(box=None, pad_edge=False)
-    grid.add_column("Signal")
-    grid.add_column("Moves the log odds by", justify="right")
-    for name, size in sizes.items():
-        grid.add_row(name, f"{size:.2f}")
-    return grid
+    yield "By raw confidence", percent(raw), "the model gives none" if raw is None else "would be accepted"

@@ -13,10 +13,8 @@ from fieldscore.core.measures.measure import MEASURES, Measure
 from fieldscore.core.measures.whole_rows import within_paired_rows
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.core.stats.intervals import interval_of
-from fieldscore.report.hints import concentration_note, expense_notes, grounding_note, matching_note
-from fieldscore.report.plain import plain
-from fieldscore.report.rows import rows_note
-from fieldscore.report.terminal.layout import open_console
+from fieldscore.report.hints import concentration_note, expense_notes, grounding_note, matching_note, rows_note
+from fieldscore.report.terminal import layout
 
 _WEAKEST_FIELDS = 5
 _FEWEST_TO_RANK = 2  # A field that was asked once is a single verdict, and ranking those says nothing.
@@ -30,8 +28,7 @@ _OF_VALUES = ("hallucination", "miss")
 def print_result(
     result: Result, *, by: Iterable[str] = (), intervals: bool = False, coercible: int | None = None
 ) -> None:
-    """`coercible` is how many invalid answers `--coerce` would make right, if that is worth saying."""
-    console = open_console()
+    """Print a result. `coercible` is how many invalid answers `--coerce` would make right, or None to omit that."""
     slices = [_slice_grid(column, result.by(column), intervals) for column in dict.fromkeys(("family", *by))]
     size = f"{counted(result['cases'], 'case')}, {counted(result['fields'], 'field')}"
     parts = [
@@ -41,10 +38,7 @@ def print_result(
         _weakest(result),
         *_notes(result, coercible),
     ]
-    for part in filter(None, parts):
-        console.print(part)
-        console.print()
-    console.print(Text(plain(result.signature), "dim"), soft_wrap=True)
+    layout.print_view(parts, layout.text(result.signature, "dim"))
 
 
 def _summary_lines() -> list[Measure]:
@@ -52,23 +46,13 @@ def _summary_lines() -> list[Measure]:
 
 
 def _measures(result: Result, intervals: Intervals) -> RenderableType:
-    grid = Grid.grid(padding=(0, 2))
-    grid.add_column(no_wrap=True)
-    grid.add_column(justify="right", style="bold", no_wrap=True)
-    if intervals:
-        grid.add_column(no_wrap=True)
-    grid.add_column(style="dim")
-    if intervals:
-        grid.add_row("", "", Text("95% interval", "dim"), "")
-    baseline = percent(result["null_baseline"])
+    rows: list[layout.Cells] = [layout.INTERVAL_HEADING] if intervals else []
     for measure in _summary_lines():
-        value = result[measure.name]
-        if value in measure.hidden_at:
-            continue
-        bounds = " to ".join(map(measure.written, intervals.get(measure.name) or ()))
-        cells = [measure.title, measure.written(value), *[bounds] * bool(intervals)]
-        gloss = measure.gloss.replace("{null_baseline}", baseline)
-        grid.add_row(*cells, gloss, style="cyan" if measure.name == HEADLINE else None)
+        if (value := result[measure.name]) not in measure.hidden_at:
+            bounds = [" to ".join(map(measure.written, intervals.get(measure.name) or ()))] if intervals else []
+            gloss = measure.gloss.replace("{null_baseline}", percent(result["null_baseline"]))
+            rows.append([measure.title, measure.written(value), *bounds, gloss])
+    grid = layout.figures(rows, MEASURES[HEADLINE].title)
     coverage = result["confidence_coverage"]
     if coverage == 1:
         return grid
@@ -79,15 +63,12 @@ def _measures(result: Result, intervals: Intervals) -> RenderableType:
 
 
 def _slice_grid(title: str, slices: Mapping[str, Result], intervals: bool = False) -> Grid:
-    grid = Grid(box=None, pad_edge=False, header_style="bold")
-    grid.add_column(Text(plain(title[:1].upper() + title[1:])), overflow="fold")
-    for heading in ("Fields", *_SLICE_MEASURES.values()):
-        grid.add_column(heading, justify="right", no_wrap=True)
+    grid = layout.table([title[:1].upper() + title[1:], "Fields", *_SLICE_MEASURES.values()], [], "~>>>>>")
     for value, part in slices.items():
         table = table_of(part)
         paired = within_paired_rows(table)
         cells = [(MEASURES[name], paired if name in _OF_VALUES else table) for name in _SLICE_MEASURES]
-        grid.add_row(Text(plain(value)), f"{part['fields']:,}", *(percent(measure(rows)) for measure, rows in cells))
+        grid.add_row(layout.text(value), f"{part['fields']:,}", *(percent(measure(rows)) for measure, rows in cells))
         if intervals:
             ends = (interval_of(measure, rows, 0.95) for measure, rows in cells)
             grid.add_row("", "", *("–".join(map(percent, pair or ())).replace("%", "") for pair in ends), style="dim")
@@ -95,7 +76,7 @@ def _slice_grid(title: str, slices: Mapping[str, Result], intervals: bool = Fals
 
 
 def _weakest(result: Result) -> Grid | None:
-    """Two families may use one name for different things, so fields are ranked within their family."""
+    """A table of the least accurate fields. Each is ranked within its family, since families may share a name."""
     families, candidates = result.by("family"), []
     for family, part in families.items():
         for name, (count, share) in table_of(part).tally("field").items():
@@ -109,15 +90,9 @@ def _weakest(result: Result) -> Grid | None:
 
 
 def _notes(result: Result, coercible: int | None) -> list[Text]:
-    notes = []
-    table = table_of(result)
-    if note := rows_note(result):
-        notes.append(f"{note} The columns Invented and Missed leave them out.")
-    notes += expense_notes(result)
-    if note := concentration_note(result):
-        notes.append(note)
-    if note := grounding_note(result):
-        notes.append(note)
+    table, rows = table_of(result), rows_note(result)
+    notes = [rows and f"{rows} The columns Invented and Missed leave them out.", *expense_notes(result)]
+    notes += [concentration_note(result), grounding_note(result)]
     if hint := matching_note(result):
         notes += str(hint).split("\n")
     if coercible is not None:
@@ -135,4 +110,4 @@ def _notes(result: Result, coercible: int | None) -> list[Text]:
             f"Right only by the 0.1% number tolerance: {counted(tolerated, 'field')}. "
             f"Right only by list items that overlap: {counted(overlapping, 'field')}.{remedy}"
         )
-    return [Text(plain(note)) for note in notes]
+    return [layout.text(note) for note in notes if note]

@@ -3,25 +3,20 @@
 from typing import Any
 
 from rich.table import Table as Grid
-from rich.text import Text
 
 from fieldscore.core.base.wording import percent
 from fieldscore.core.tagging.intervals import RATES, type_measure
 from fieldscore.core.tagging.result import TaggingResult
-from fieldscore.report.plain import plain
 from fieldscore.report.tagging_text import describe_batches, describe_scheme, largest_types, size_of
-from fieldscore.report.terminal.layout import open_console
+from fieldscore.report.terminal.layout import INTERVAL_HEADING, figures, print_view, table, text
 
 
 def print_tagging(result: TaggingResult, *, batch_size: int) -> None:
-    console = open_console()
     summary = result.summary(intervals=True)
     batches = [accuracy for accuracy in result.batch_accuracy(batch_size) if accuracy is not None]
-    heading = Text(", ".join(size_of(summary)), "bold")
-    for part in (heading, _measures(summary), *([_types(summary)] if summary["by_type"] else [])):
-        console.print(part)
-        console.print()
-    console.print(Text(f"{describe_batches(batches, batch_size)}\n{describe_scheme(summary['scheme'])}", "dim"))
+    parts = [text(", ".join(size_of(summary)), "bold"), _measures(summary), _types(summary)]
+    notes = describe_batches(batches, batch_size), describe_scheme(summary["scheme"])
+    print_view(parts, *(text(note, "dim") for note in notes))
 
 
 def _share(rate: float | None) -> str:
@@ -40,25 +35,15 @@ def _measures(summary: dict[str, Any]) -> Grid:
         "entity_recall": ("Entity recall", f"{correct:,} of {summary['entities']:,} in the gold"),
         "token_accuracy": ("Token accuracy", f"tagging everything O scores {_share(summary['all_o_accuracy'])}"),
     }
-    grid = Grid.grid(padding=(0, 2))
-    grid.add_column(no_wrap=True)
-    grid.add_column(justify="right", style="bold", no_wrap=True)
-    grid.add_column(no_wrap=True)
-    grid.add_column(style="dim")
-    grid.add_row("", "", Text("95% interval", "dim"))
-    for name, (title, meaning) in rows.items():
-        style = "cyan" if name == "entity_f1" else None
-        grid.add_row(title, _share(summary[name]), _interval(summary, name), meaning, style=style)
-    return grid
+    cells = ((title, _share(summary[name]), _interval(summary, name), note) for name, (title, note) in rows.items())
+    return figures([INTERVAL_HEADING, *cells], "Entity F1")
 
 
-def _types(summary: dict[str, Any]) -> Grid:
-    grid = Grid(box=None, pad_edge=False, header_style="bold")
-    grid.add_column("Type", overflow="fold")
-    for heading in ("Gold", "Tagged", "Precision", "Recall", "F1", "95% interval"):
-        grid.add_column(heading, justify="right", no_wrap=True)
+def _types(summary: dict[str, Any]) -> Grid | None:
+    rows = []
     for kind in largest_types(summary):
         own = summary["by_type"][kind]
         rates = [*(_share(own[name]) for name in RATES), _interval(summary, type_measure("f1", kind))]
-        grid.add_row(Text(plain(kind)), f"{own['n']:,}", f"{own['predicted']:,}", *rates)
-    return grid
+        rows.append([kind, f"{own['n']:,}", f"{own['predicted']:,}", *rates])
+    headings = ["Type", "Gold", "Tagged", "Precision", "Recall", "F1", "95% interval"]
+    return table(headings, rows, "~>>>>>>") if rows else None

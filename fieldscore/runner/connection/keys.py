@@ -52,7 +52,7 @@ def is_trusted(url: str) -> bool:
 
 
 def is_loopback(url: str) -> bool:
-    """By the address as it is written. Where any other name leads is up to whoever owns it."""
+    """Whether the URL names this machine. Names are not resolved, since their owners decide where they lead."""
     host = urlsplit(url).hostname or ""
     with suppress(ValueError):
         return ipaddress.ip_address(host).is_loopback

@@ -131,7 +131,7 @@ class Diagnosis:
 
 
 def diagnose(response: Response, optional: Collection[str] = (), required: Collection[str] = ()) -> Diagnosis:
-    """`optional` and `required` are the request's parameters that we could leave out, and that the user chose."""
+    """What a response means. `optional` are the request's parameters that we may drop; `required` are the user's."""
     status, body = response.status, response.body
     error = _error_in(body) or body
     if status == 200:

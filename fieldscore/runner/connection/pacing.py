@@ -51,7 +51,7 @@ class Pacer:
         self._throttled_since, self._slowdowns_in_a_row = None, 0
 
     def slow_down(self, turn: Turn, wait: float | None) -> float:
-        """Returns the seconds for which every request now waits."""
+        """Halve the requests allowed at once and pause them all. Returns the pause in seconds."""
         if self._throttled_since is None:
             self._throttled_since = time.monotonic()
         if turn.slowdowns == self._slowdowns:  # Requests that were refused together count once.
@@ -61,7 +61,7 @@ class Pacer:
         return self.pause(backoff(max(0, self._slowdowns_in_a_row - 1)) if wait is None else max(wait, FIRST_PAUSE))
 
     def pause(self, seconds: float) -> float:
-        """The limit is the account's or the server's, so every request waits."""
+        """Pause every request, since a rate limit is the account's or the server's. Returns `seconds`."""
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)
         return seconds
 

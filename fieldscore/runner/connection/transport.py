@@ -77,7 +77,7 @@ class Transport:
 
 
 async def _without_openai_settings(request: Any) -> None:
-    """The client adds an organisation, a project and any headers from the environment. Redirects pass here too.
+    """Remove the headers that the client took from the environment, unless the host is trusted. It covers redirects.
 
     The client itself drops the key when it is redirected to another server.
     """
@@ -97,7 +97,7 @@ def parsed(raw: bytes) -> Any:
 
 
 def _checked_url(base_url: Any) -> str:
-    """Never empty, since the client would then send the documents to its default host."""
+    """The base URL, validated. It is never empty, or the client would send the documents to its default host."""
     url = base_url.strip() if isinstance(base_url, str) else ""
     if "@" in url or "?" in url:
         raise InputError(Advice("The base URL holds a login or a query. Remove it, and give a key with {api_key_env}."))

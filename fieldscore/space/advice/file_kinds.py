@@ -39,7 +39,7 @@ def _head(path: Path) -> bytes:
 
 
 def _is_binary(head: bytes) -> bool:
-    """UTF-16 has zero bytes too, but either a byte-order mark or none of the other control characters."""
+    """Whether these bytes are not text. UTF-16 has zero bytes too, but has a byte-order mark or few controls."""
     has_mark = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     controls = len(re.findall(rb"[\x01-\x08\x0e-\x1f]", head))
     return not has_mark and b"\0" in head and controls > len(head) / 20
@@ -81,7 +81,7 @@ def notice_swap(gold: Path, predicted: Path, box: str) -> None:
 
 
 def is_raw_reply(upload: Upload) -> bool:
-    """Whether this is what a model wrote for one case, as against records under a name such as .txt."""
+    """Whether the file is a model's reply for one case, rather than a file of records."""
     path = Path(upload.path)
     if path.suffix.lower() not in (".txt", ".md", ".json"):
         return False

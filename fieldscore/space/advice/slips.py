@@ -14,13 +14,13 @@ _FENCED = re.compile(r"^[ \t]*+(```|~~~)[\w-]*+(.*?)(?:\1|\Z)", re.DOTALL | re.M
 
 
 def _unfenced(text: str) -> str:
-    """What the first fence holds, on the lines where it stood."""
+    """The contents of the first code fence, padded so that its line numbers stay the same."""
     fenced = None if text.lstrip().startswith("{") else _FENCED.search(text)
     return "\n" * text.count("\n", 0, fenced.start(2)) + fenced[2] if fenced else text
 
 
 def _slip(text: str, start: int) -> tuple[int, str] | None:
-    """Where and what. A parser stops at the token after a comma or bracket that is wrong, often a line further on."""
+    """The offset and description of the first syntax error. The parser's own offset is often a line too late."""
     try:
         end = json.JSONDecoder(strict=False).raw_decode(text, start)[1]
     except json.JSONDecodeError as error:
@@ -42,7 +42,7 @@ def _slip(text: str, start: int) -> tuple[int, str] | None:
 
 
 def json_slip(text: str, name: str) -> InputError | None:
-    """The first slip in the object that a text holds, amid prose or in a fence."""
+    """The error for the first syntax error in the text's JSON object, which may be amid prose or in a fence."""
     inner = _unfenced(text)
     if (start := inner.find("{")) < 0 or not (found := _slip(inner, start)):
         return None
@@ -65,7 +65,7 @@ def relocated(error: InputError, uploads: list[Path]) -> InputError:
 
 
 def typed_document(text: str, name: str) -> Any:
-    """JSON or YAML, perhaps pasted with its fence."""
+    """Parse typed JSON or YAML, which may have been pasted with its code fence."""
     inner = _unfenced(text)
     if not inner.strip():
         raise InputError("this is empty. Fill it in.", at=name)

@@ -33,7 +33,7 @@ def clean(cell: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class _Doubt:
+class _Ambiguous:
     """Text that means different things under different options."""
 
     place: str
@@ -42,7 +42,7 @@ class _Doubt:
 
 
 class ColumnReader:
-    """Gold that cannot be read is an error. An answer that cannot be read is left as it is, to be judged."""
+    """Reads one column. Unreadable gold is an error, and an unreadable answer is kept as it is, to be judged."""
 
     def __init__(
         self,
@@ -91,7 +91,7 @@ class ColumnReader:
         return values
 
     def _is_literal(self, cell: Any) -> bool:
-        """Whether it is a typed table's text, which means what it would in JSON, and no marker or envelope."""
+        """Whether a cell is plain text from a typed table, and so is taken as it is, as in JSON."""
         if not (self.keeps_text and isinstance(cell, str)):
             return False
         is_marker = self.options.marks_unlabelled(cell) or fold(cell) in self.options.own_nulls
@@ -199,7 +199,7 @@ class ColumnReader:
         values = set(found.values())
         if len(values) > 1:
             self.doubts.add(cell)
-            return _Doubt(self.place, cell, found)
+            return _Ambiguous(self.place, cell, found)
         return values.pop()
 
     def _unreadable(self, cell: Any, expected: str) -> Any:
@@ -218,8 +218,8 @@ class ColumnReader:
 
     def _settle(self, value: Any) -> Any:
         if isinstance(value, list):
-            return [self._settle(item) if isinstance(item, _Doubt) else item for item in value]
-        if not isinstance(value, _Doubt):
+            return [self._settle(item) if isinstance(item, _Ambiguous) else item for item in value]
+        if not isinstance(value, _Ambiguous):
             return value
         convention = str(self.item.convention)
         said = getattr(self.options, convention)
@@ -244,7 +244,7 @@ class ColumnReader:
         raise self._error(value.place, f"has {show(value.text)}, which is {meanings}, and {why}. ", Advice(f"{ways}."))
 
     def _evidence(self, conventions: frozenset[str]) -> tuple[list[str], str | None]:
-        """Those of the conventions that every cell could follow, and why that is too little to go by, if it is."""
+        """The conventions that fit every cell, and the reason if too few cells support them."""
         possible = sorted(conventions.intersection(*self.followed))
         witnesses = sum(count for followed, count in self.followed.items() if not conventions <= followed)
         usual = self.item.assumed_convention(self.options)

@@ -36,7 +36,7 @@ def _texts(cells: Sequence[Any], width: int = 0) -> list[str]:
 
 
 def _by_names(upper: Sequence[Any], lower: Sequence[Any], names: set[str]) -> list[str] | None:
-    """A CSV file has no merges, so a group reaches to the next one."""
+    """Join two header rows using the schema's names. CSV has no merges, so a group extends to the next one."""
     tops, subs = _texts(upper, len(lower)), _texts(lower, len(upper))
     spread, is_merged = layout_of(upper).from_left, bool(layout_of(lower).from_above)
     header: list[str] = []
@@ -56,7 +56,7 @@ def _by_names(upper: Sequence[Any], lower: Sequence[Any], names: set[str]) -> li
 
 
 def _by_merges(upper: Sequence[Any], lower: Sequence[Any]) -> list[str] | None:
-    """With no schema, only merged cells show that two rows belong together."""
+    """Join two header rows using their merged cells, which is the only evidence when there is no schema."""
     tops, subs = _texts(upper, len(lower)), _texts(lower, len(upper))
     spread = {at: first for at, first in layout_of(upper).from_left.items() if at < len(subs)}
     has_groups = spread and all(subs[at] and subs[first] for at, first in spread.items())
@@ -70,7 +70,7 @@ def _by_merges(upper: Sequence[Any], lower: Sequence[Any]) -> list[str] | None:
 
 
 def _with_index_name(head: list[Row], last: int, header: list[str], names: set[str]) -> tuple[int, list[str]]:
-    """Under two rows of header, pandas gives the name of the index a row of its own."""
+    """Extend a two-row header with the third row that pandas writes for the index's name."""
     cells = head[last + 1][1] if last + 1 < len(head) else [None]
     name = _texts(cells)[0]
     if spelling(name) in names - set(map(spelling, header)) and all(map(is_empty, cells[1:])):

@@ -37,7 +37,7 @@ class Column:
 
 
 def columns_of(record: RecordField, keys: tuple[str, ...] = (), lines: tuple[str, ...] = ()) -> Iterator[Column]:
-    """A record or a list of records has a column of JSON, or else a column for each of its fields."""
+    """Every column that a record's fields could have: one of JSON for a record or list, or one for each leaf."""
     for name, field in record.fields.items():
         yield Column(field, (*keys, name), lines)
         if field.own_record:
@@ -84,7 +84,7 @@ class Body:
         return found
 
     def check_covers(self, root: RecordField, found: dict[int, Column]) -> None:
-        """Read as null, a field with no column would make every right answer an invention."""
+        """Refuse a sheet with no column for a field. Read as null, it would make every right answer an invention."""
         held = {column.field for column in found.values() if column.part == "value"}
         if not (lacking := list(self._lacking(root, held))):
             return
@@ -120,7 +120,7 @@ def _filled(row: Row) -> int:
 
 
 def find_body(book: Workbook, names: Iterable[str] | None, options: Options, *, is_gold: bool) -> Body:
-    """The header is the row with the most of `names`. With none to go by, it is the first that is a full row."""
+    """Find the header and its rows. The header is the row with the most `names`, or else the first full row."""
     title = options.sheet if is_gold else None
     sheets = _titled(book, title)
     names = None if names is None else list(names)
@@ -141,7 +141,7 @@ def find_body(book: Workbook, names: Iterable[str] | None, options: Options, *, 
         _check_no_cases_above(heads[sheet][: skip + 1], named)
     if sheet.title is not None and title is None:
         _check_other_sheets(book, sheet, None if spellings is None else named)
-    rows = sheet.rows()
+    rows = iter(sheet.rows())
     place, _ = next(itertools.islice(filter(_filled, rows), skip, None))
     below, gap = _without_layout(rows, header, bool(sheet.delimiter)) if book.is_saved_by_people else (list(rows), None)
     if stacked:  # Files that were pasted together repeat both rows.
@@ -153,7 +153,7 @@ def find_body(book: Workbook, names: Iterable[str] | None, options: Options, *, 
     if sheet.delimiter:
         _check_widths(below, len(header), sheet.delimiter)
     body = Body(place, header, [(at, _as_wide(row, len(header))) for at, row in below], gap, book.is_typed)
-    return _as_its_owner_reads(body, names or header, options, is_gold) if book.is_saved_by_people else body
+    return _with_layout_applied(body, names or header, options, is_gold) if book.is_saved_by_people else body
 
 
 def _as_wide(cells: Any, width: int) -> list[Any]:
@@ -161,8 +161,8 @@ def _as_wide(cells: Any, width: int) -> list[Any]:
     return LaidOut(fitted, cells.layout) if isinstance(cells, LaidOut) else fitted
 
 
-def _as_its_owner_reads(body: Body, names: list[str], options: Options, is_gold: bool) -> Body:
-    """With each merged cell's value in all that it covers. Gold loses its totals, but predictions lose no row."""
+def _with_layout_applied(body: Body, names: list[str], options: Options, is_gold: bool) -> Body:
+    """The body with merged cells filled in and, if it is gold, its rows of totals left out."""
     id_names = filter(None, (options.id_column, "custom_id", "id"))
     id_at = next((at for name in id_names if (at := body.find(name)) is not None), None)
     of_items = {spelling(name) for name in names if "[]." in name}
@@ -186,7 +186,7 @@ def _as_its_owner_reads(body: Body, names: list[str], options: Options, is_gold:
 
 
 def _only_continues(row: Row, above: Row, id_at: int | None) -> bool:
-    """Whether a row is only the lower part of the one above. With no id to say so, all of that one must be merged."""
+    """Whether a row is only the lower part of merged cells above. With no id, the whole row above must be merged."""
     if not (merged := layout_of(row[1]).from_above):
         return False
     sides = (row[1],) if id_at in merged else (row[1], above[1])
@@ -198,7 +198,7 @@ def _spelt(cell: Any) -> str:
 
 
 def _likeness(row: Row, names: set[str]) -> int:
-    """How many of the names a row has, even with a slip of the pen."""
+    """How many of the names a row has, allowing for misspellings."""
     cells = {_spelt(cell) for cell in row[1][:MAX_COLUMNS] if isinstance(cell, str) and len(cell) <= _LONGEST_NAME}
     spare = sorted(cells - names)[:_MOST_SLIPS]
     slips = sum(
@@ -216,7 +216,7 @@ def _header_among(head: list[Row], names: set[str]) -> Row | None:
 
 
 def _check_no_cases_above(head: list[Row], names: set[str]) -> None:
-    """Of two tables that were pasted together, the first would pass for a title if its header has a slip."""
+    """Refuse a second, misspelt header above the one that was found. Its rows would be skipped as a title."""
     above = [row for row in head[:-1] if _filled(row) > 1]
     if (other := _header_among(above, names)) and _likeness(other, names) > 1:
         raise InputError(
@@ -227,7 +227,7 @@ def _check_no_cases_above(head: list[Row], names: set[str]) -> None:
 
 
 def _check_other_sheets(book: Workbook, chosen: Sheet, names: set[str] | None) -> None:
-    """A sheet that looks as if it holds cases is never passed over in silence. With no `names`, any sheet does."""
+    """Refuse a workbook in which another sheet could hold the cases. With no `names`, any sheet with rows could."""
     heads = {sheet: _head(sheet, lambda error: None) for sheet in book.sheets if sheet is not chosen}
     rivals = [sheet for sheet, head in heads.items() if (head if names is None else _header_among(head, names))]
     if visible := [sheet.title for sheet in rivals if not sheet.hidden]:
@@ -263,7 +263,7 @@ def _titled(book: Workbook, title: str | None) -> list[Sheet]:
 
 
 def _head(sheet: Sheet, on_error: Callable[[InputError], None]) -> list[Row]:
-    """Split at the wrong delimiter, a sound file may well seem broken."""
+    """A sheet's first rows. Errors go to `on_error`, since the wrong delimiter can make a good file seem broken."""
     head: list[Row] = []
     try:
         for row in itertools.islice(filter(_filled, sheet.rows()), _HEADER_WITHIN):
@@ -292,7 +292,7 @@ def _best_row(head: list[Row], spellings: set[str] | None) -> tuple[tuple[int, .
 
 
 def _repeats(row: Row, header: list[str]) -> bool:
-    """Files that were pasted together repeat their header."""
+    """Whether a row repeats the header, as in files that were pasted together."""
     return len(header) > 1 and all(
         (cell is None or isinstance(cell, str)) and _header_text(cell) == name
         for cell, name in itertools.zip_longest(row[1], header, fillvalue="")
@@ -300,7 +300,7 @@ def _repeats(row: Row, header: list[str]) -> bool:
 
 
 def _check_widths(rows: list[Row], width: int, delimiter: str) -> None:
-    """A delimiter too many or too few moves every cell after it into the wrong column."""
+    """Refuse a row with more cells than the header, and warn of uneven rows. Their cells may have shifted."""
     remedy = f"Put quotes around each cell that holds {show(delimiter)}."
     for place, cells in rows:
         if not all(map(is_empty, cells[width:])):

@@ -2,13 +2,12 @@
 
 import datetime as dt
 import re
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from ...answers.predictions import PredictionRecord
-from ...base.errors import Advice, InputError, errors_at, warn
+from ...base.errors import Advice, InputError, errors_at, noting_warnings, warn
 from ...base.located import ABOUT_THE_CASE, Located, as_object
 from ...base.options import Options
 from ...base.values import cell_text, spelling
@@ -39,7 +38,7 @@ def gold_body(book: Workbook, schema: Schema | None, options: Options) -> Body:
 
 
 def holds_whole_cases(body: Body, schema: Schema | None) -> bool:
-    """As in the dataset's rows, where `gold` is one column of JSON."""
+    """Whether the sheet has all its gold in one column of JSON, as the dataset's rows do."""
     if schema is not None and "gold" in schema.fields:
         return False
     at = body.find("gold")
@@ -57,7 +56,7 @@ def whole_records(body: Body, name: str, options: Options) -> Located:
 
 
 def gold_records(body: Body, name: str, schema: Schema, options: Options, conventions: GoldConventions) -> Located:
-    """Columns that are not fields are tags, but for the id and those named `family`, `state` and `tags`."""
+    """A sheet's rows as references. Columns other than fields, the id, `family`, `state` and `tags` become tags."""
     found = body.match(list(columns_of(schema.root)))
     body.check_covers(schema.root, found)
     id_at = id_position(body, found, options)
@@ -87,7 +86,7 @@ def _reference(about: dict[str, Any], gold: dict[str, Any], schema: Schema) -> d
 def prediction_records(
     book: Workbook, root: Callable[[], RecordField], options: Options, gold: GoldConventions
 ) -> Located:
-    """A column named `prediction` holds whole replies. Otherwise each field has one, and may have its confidence's."""
+    """A sheet's rows as predictions: whole replies in a column `prediction`, or else a column for each field."""
     own_names = [options.id_column or "id", "custom_id", *_WHOLE_PREDICTIONS]
     try:
         record = root()
@@ -128,14 +127,14 @@ def prediction_records(
 
 
 def _under_fields_name(header: str, record: RecordField) -> str:
-    """A header may start with an alias of a field, with `_confidence` or the like after it."""
+    """The header with an alias at its start replaced by the field's name. A suffix like `_confidence` stays."""
     key = _FIRST_WORD.match(header)
     name = key and record.aliases.field_for(key[0], loosely=False)
     return name + header[key.end() :] if key and name else header
 
 
 def _following_from(body: Body, columns: list[Column]) -> tuple[Body, list[Column]]:
-    """The column that a field's `from` names is read as that field, and its answers stay under that name."""
+    """The body and columns, with the column that a field's `from` names read as that field."""
     sources = {
         each: each.field.options["from"] for each in columns if each.field.scalar and "from" in each.field.options
     }
@@ -149,8 +148,8 @@ def _following_from(body: Body, columns: list[Column]) -> tuple[Body, list[Colum
 
 
 def header_or_replies(book: Workbook, names: list[str], options: Options) -> tuple[list[str], Located]:
-    """Before the fields are settled: the header if each has a column, or else the whole replies."""
-    with warnings.catch_warnings(action="ignore"):  # Reading it in earnest will give them.
+    """A sheet's header if it has a column for each field, or else its whole replies. It needs no schema."""
+    with noting_warnings({}, silently=True):  # The full reading will give them.
         body = find_body(book, [*names, options.id_column or "id", *_WHOLE_PREDICTIONS], options, is_gold=False)
     if any(body.find(name) is not None for name in _WHOLE_PREDICTIONS if name not in names):
         return [], whole_records(body, book.name, options)
@@ -158,14 +157,14 @@ def header_or_replies(book: Workbook, names: list[str], options: Options) -> tup
 
 
 def id_position(body: Body, found: dict[int, Column], options: Options) -> int | None:
-    """The column that `id_column` names may be a field as well. One that is only called `id` may not."""
+    """The position of the ids. The column that `id_column` names may also be a field, but one called `id` may not."""
     if options.id_column is not None and (at := body.find(options.id_column)) is not None:
         return at
     return next((at for name in ("custom_id", "id") if (at := body.find(name, found)) is not None), None)
 
 
 def check_id_column(body: Body, options: Options) -> None:
-    """Gold that has an `id` needs no other: the name is then for the predictions."""
+    """Refuse an `id_column` that the gold lacks. If the gold has an `id`, the option is for the predictions."""
     if options.id_column is not None and id_position(body, {}, options) is None:
         problem = Advice("there is no column {} for {id_column}. ", show(options.id_column))
         raise InputError(problem, f"The columns are {listed(filter(None, body.header))}.", at=body.place)
@@ -180,7 +179,7 @@ def _others(body: Body, taken: set[int | None]) -> dict[int, str]:
 
 
 def _label(cell: Any) -> Any:
-    """The same whether a workbook kept the cell as a number or a CSV file as text."""
+    """A cell as an id or tag, the same whether a workbook stored it as a number or a CSV file as text."""
     if is_empty(cell) or isinstance(cell, BrokenCell):
         return None
     if isinstance(cell, Formatted):
@@ -203,7 +202,7 @@ def _ids(body: Body, at: int | None) -> list[Any]:
 
 
 def _are_floated_codes(cells: list[tuple[str, Any]]) -> bool:
-    """pandas has saved a column of codes with a gap in it. Short ones, such as 2.0, may well be versions."""
+    """Whether pandas saved a column of codes with a gap as floats. Short ones, such as 2.0, may be versions."""
     filled = [cell for _, cell in cells if not is_empty(cell)]
     return (
         0 < len(filled) < len(cells)
@@ -260,7 +259,7 @@ def _cases(
 
 
 def _continues_item(cells: Any, columns: dict[int, Column]) -> bool:
-    """An item that is merged over several rows is one item."""
+    """Whether a row only continues the line item above it, through merged cells."""
     merged = layout_of(cells).from_above
     return bool(merged) and all(at in merged or is_empty(cells[at]) for at in columns)
 
@@ -304,7 +303,7 @@ def _holder(fields: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _nest(given: list[tuple[Column, Any]]) -> dict[str, Any]:
-    """Values first, then what is said about them, from the leaves outward."""
+    """Nest the columns' values into one object, and then add their confidences, innermost first."""
     fields: dict[str, Any] = {}
     for column, value in sorted(given, key=lambda pair: (pair[0].part != "value", -len(pair[0].keys))):
         if value is None:

@@ -92,7 +92,7 @@ class _Table:
             self.given.update(at for at, cell in enumerate(cells) if not is_empty(cell))
 
     def leave_out(self, cells: Cells, signs: _Signs) -> Cells | None:
-        """What remains of a total's row: a number of the case itself may be written there alone."""
+        """Drop a row of totals. Returns its cells for the case's own numbers, if they are written only there."""
         self.run_start = len(self.rows)
         if not self.item_columns or self._new_id(cells) or signs.is_of_the_sheet:
             return None

@@ -1,7 +1,7 @@
 """Rows of cells, from a spreadsheet or a table in memory, before anything is known of their header."""
 
 import datetime as dt
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ Row = tuple[str, Sequence[Any]]  # Its place, and its cells. An empty cell is No
 class Sheet:
     """One way to see a file as rows: a workbook's sheet, which has a title, or text split at one delimiter."""
 
-    rows: Callable[[], Iterator[Row]]
+    rows: Callable[[], Iterable[Row]]
     title: str | None = None
     hidden: bool = False
     delimiter: str | None = None

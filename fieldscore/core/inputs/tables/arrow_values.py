@@ -22,14 +22,14 @@ def stored_features(schema: Any) -> dict[str, Any]:
 
 
 def decoder(kind: Any, feature: Any = None) -> Decoder | None:
-    """For the Python values of an Arrow type. None if they are right as they are."""
+    """The function that corrects the Python values of an Arrow type, or None if they need no correction."""
     if (decode := _decoder(kind, feature)) is None:
         return None
     return lambda value: None if value is None else decode(value)
 
 
 def record_decoder(fields: Any, features: Any) -> Decoder | None:
-    """For a struct, or for a row of a schema."""
+    """`decoder` for a struct, or for a row of a schema."""
     features = features if isinstance(features, dict) else {}
     if features.get("_type") == "Sequence":  # Older files store a sequence of records as a record of lists.
         features = {name: [each] for name, each in features["feature"].items()}

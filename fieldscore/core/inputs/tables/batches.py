@@ -31,12 +31,12 @@ class _Side:
 
 
 def keep_one(value: Any, *, is_reference: bool = False) -> str:
-    """A pydantic reference keeps its model's schema, which is used if no other is given."""
+    """One prediction or reference as text. A pydantic reference keeps its schema, for use if none is given."""
     return _keep_items([value], is_reference)[0]
 
 
 def keep_batch(predictions: Any, references: Any, *, holds_tags: bool) -> tuple[list[str], list[str]]:
-    """Two columns of one length."""
+    """A batch as two columns of text of equal length."""
     ours, theirs = (_keep(*side, holds_tags) for side in ((predictions, "predictions"), (references, "references")))
     has_ids = ours.has_ids and theirs.has_ids
     if len(ours.texts) != len(theirs.texts) and not (has_ids or ours.is_table or theirs.is_table):
@@ -75,7 +75,7 @@ def _keep_items(items: list[Any], are_references: bool) -> list[str]:
 
 
 def kept_schema(references: list[str]) -> Schema | None:
-    """That of the first reference's pydantic model, or None."""
+    """The schema of the first reference's pydantic model, or None."""
     if not references or references[0][0] != _SCHEMA:
         return None
     _, fields, aliases = from_text(references[0][1:])
@@ -108,7 +108,7 @@ def restore(texts: list[str], name: str, id_column: str | None = None) -> Any:
 
 
 def _columns(rows: list[Any]) -> list[tuple[Any, list[Any]]]:
-    """A column that some batch lacks is empty there. Two of one name stay two."""
+    """The rows as columns. A column that a batch lacks is empty there, and two with one name stay separate."""
     columns: dict[tuple[str, int], list[Any]] = {}
     for at, (header, cells) in enumerate(rows):
         seen: dict[str, int] = {}

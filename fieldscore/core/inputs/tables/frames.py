@@ -44,7 +44,7 @@ def table_of_columns(name: str, columns: list[tuple[Any, list[Any]]], is_typed: 
 
 
 def _frame_columns(frame: Any) -> list[tuple[Any, list[Any]]]:
-    """Levels of the header make a path, as two rows of a sheet's do. Each named level of the index is a column."""
+    """A DataFrame's columns and named index levels. A header of several levels becomes a path."""
     columns = [
         (".".join(filter(None, map(str, header))) if isinstance(header, tuple) else header, _frame_cells(column))
         for header, column in frame.items()

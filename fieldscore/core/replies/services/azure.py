@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...base.failures import Failure, FailureCode
+from ...base.failures import FailureCode
 from ...base.limits import MAX_SCHEMA_DEPTH
 from ..messages import Body, Unwrapped, as_object, as_objects, failed, word
 from .found import answered_by, grouped, member, mention
@@ -28,16 +28,14 @@ def azure(body: Body) -> Unwrapped:
         return failed(error or f"the analysis has the status {word(body['status'])}")
     documents = as_objects(result.get("documents") or result.get("documentResults"))
     if len(documents := [each for each in documents if each.get("fields")]) > 1:
-        return failed(Failure(FailureCode.UNCLEAR, f"the response holds {len(documents)} documents, and a case is one"))
+        return failed(f"the response holds {len(documents)} documents, and a case is one", FailureCode.UNCLEAR)
     if documents:
         return answered_by("Azure", _fields(documents[0]["fields"], 0))
     if pairs := _pairs(result):
         return answered_by("Azure", grouped(pairs))
     return failed(
-        Failure(
-            FailureCode.OTHER_FIELDS,
-            "the Azure response holds no fields, as when a model only reads, lays out or classifies",
-        )
+        "the Azure response holds no fields, as when a model only reads, lays out or classifies",
+        FailureCode.OTHER_FIELDS,
     )
 
 
@@ -63,7 +61,7 @@ def _fields(given: Any, depth: int) -> Body:
 
 
 def _empty(field: Body) -> Body | None:
-    """A custom model says how sure it is that a field was left blank."""
+    """A null answer with its confidence, which a custom model gives for a field that was left blank."""
     return None if field.get("confidence") is None else {"value": None, "confidence": field["confidence"]}
 
 

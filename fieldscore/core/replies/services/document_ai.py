@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
-from ...base.failures import Failure, FailureCode
+from ...base.failures import FailureCode
 from ...base.limits import MAX_SCHEMA_DEPTH
 from ..messages import Body, Unwrapped, as_object, as_objects, failed
 from ..reasons import cut_short
@@ -32,31 +32,28 @@ def is_shard(body: Body) -> bool:
 
 
 def _shard(document: Body, key: str) -> str:
-    """The REST interface writes these numbers as text."""
+    """A number from the shard's information, as text, which is how the REST interface writes it."""
     return str(member(as_object(member(document, "shardInfo")), key) or 0)
 
 
 def document_ai(*shards: Body) -> Unwrapped:
-    """A whole Document, or all the shards of one."""
+    """The fields of a whole Document, or of all the shards of one."""
     documents = sorted(map(_document, shards), key=lambda document: _shard(document, "shardIndex").zfill(9))
     entities: list[tuple[Any, Any]] = []
     form_fields: list[tuple[Any, Any]] = []
     for at, document in enumerate(documents):
         if (error := as_object(document.get("error"))).get("code") or error.get("message"):
             return failed(error)
-        if _shard(document, "shardCount") not in ("0", str(len(documents))) or _shard(document, "shardIndex") != str(
-            at
-        ):
+        count, index = _shard(document, "shardCount"), _shard(document, "shardIndex")
+        if count not in ("0", str(len(documents))) or index != str(at):
             return failed(cut_short(" (it needs each of its shards once, in one list)"))
         text = document["text"] if isinstance(document.get("text"), str) else ""
         entities += _entities(as_objects(document.get("entities")), text, 0)
         form_fields += _form_fields(document, text)
     if not (form_fields or grouped(entities)):
         return failed(
-            Failure(
-                FailureCode.OTHER_FIELDS,
-                "the Document AI response holds no fields, as when a processor only reads, splits or classifies",
-            )
+            "the Document AI response holds no fields, as when a processor only reads, splits or classifies",
+            FailureCode.OTHER_FIELDS,
         )
     return answered_by("Document AI", grouped(form_fields) | grouped(entities))
 

@@ -1,6 +1,6 @@
 """The one form into which each service's fields are put. It is plain JSON, so its keys can be renamed.
 
-Under each name stands a mention, a group of named things, or a list of either. A mention has a `value` and perhaps a
+Each name holds a mention, a group of named things, or a list of either. A mention has a `value` and perhaps a
 `confidence`. If the service made the value, it also has the `text` that was printed, and perhaps the value's `parts`.
 """
 
@@ -33,7 +33,7 @@ def is_mention(given: Any) -> bool:
 
 
 def grouped(named: Iterable[tuple[Any, Any]]) -> Body:
-    """A name that occurs more than once holds a list."""
+    """The values by name. A name that occurs more than once holds a list."""
     found: dict[str, list[Any]] = {}
     for name, each in named:
         if each and isinstance(name, str):
@@ -46,7 +46,7 @@ def answered_by(service: str, fields: Body) -> Unwrapped:
 
 
 def member(body: Body, camel_case: str) -> Any:
-    """The REST interfaces write `mentionText`, and the Python clients `mention_text`."""
+    """A member by its camelCase name, as REST writes it, or by the snake_case name of the Python clients."""
     if camel_case in body:
         return body[camel_case]
     return body.get("".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in camel_case))

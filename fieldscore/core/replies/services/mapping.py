@@ -20,7 +20,7 @@ _MOST_NAMED = 40
 
 
 class ServiceMapping:
-    """Fields that the schema lacks are passed over in silence, since a service returns all that it knows."""
+    """Maps a service's fields to a schema's. Others are silently ignored, since a service returns all it knows."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
@@ -51,7 +51,7 @@ class ServiceMapping:
         return answers
 
     def _members(self, record: RecordField, found: dict[Any, Any], used: set[Any], prefix: str) -> dict[str, Any]:
-        """Services keep most fields side by side, so `vendor.name` may be answered by `VendorName`."""
+        """A record's answers. Services keep most fields flat, so `VendorName` may answer `vendor.name`."""
         answers = {}
         for name, field in record.fields.items():
             keys = _keys_for(field.options.get("from"), found, ()) or _keys_for(prefix + name, found, record.names)
@@ -62,7 +62,7 @@ class ServiceMapping:
             self._is_answered[field.path] = self._is_answered.get(field.path) or bool(keys)
             used.update(keys)
             if keys and isinstance(field, RESHAPED):
-                answers[name] = _as_it_stands(found[keys[0]])
+                answers[name] = _with_structure(found[keys[0]])
             elif keys:
                 held = [found[key] if isinstance(found[key], list) else [found[key]] for key in keys]
                 answers[name] = self._field(field, [each for some in held for each in some])
@@ -118,17 +118,15 @@ def _keys_for(name: str | None, found: dict[Any, Any], taken: Collection[str]) -
     return [key for key in found if cached_spelling(str(key)) == wanted and key not in taken]
 
 
-def _as_it_stands(found: Any) -> Any:
-    """For a field that names no members."""
+def _with_structure(found: Any) -> Any:
+    """A service's value as an answer with its structure kept, for a field that declares no members."""
     if is_mention(found):
         return {"value": found["value"], "confidence": found.get("confidence")}
     if isinstance(found, dict):
-        return {name: _as_it_stands(each) for name, each in found.items()}
-    return list(map(_as_it_stands, found)) if isinstance(found, list) else found
+        return {name: _with_structure(each) for name, each in found.items()}
+    return list(map(_with_structure, found)) if isinstance(found, list) else found
 
 
 def _names(names: set[str]) -> str:
-    shown = sorted(map(str, names))[:_MOST_NAMED]
-    return ", ".join(f'"{name[:60]}"' for name in shown) + f" and {len(names) - len(shown)} more" * (
-        len(names) > len(shown)
-    )
+    shown = ", ".join(f'"{name[:60]}"' for name in sorted(map(str, names))[:_MOST_NAMED])
+    return shown if len(names) <= _MOST_NAMED else f"{shown} and {len(names) - _MOST_NAMED} more"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...base.failures import Failure, FailureCode
+from ...base.failures import FailureCode
 from ...fields.field import settled
 from ...fields.parse_numbers import number_readings
 from ..messages import Body, Unwrapped, as_object, as_objects, failed, word
@@ -25,14 +25,12 @@ def is_textract(body: Body) -> bool:
 
 
 def textract(*parts: Body) -> Unwrapped:
-    """One response, or all the parts of a job's result in their order."""
+    """The fields of one response, or of all the parts of a job's result in their order."""
     for part in parts:
         if word(part.get("JobStatus")) not in ("", "succeeded"):
             return failed(part.get("StatusMessage") or f"the job's status is {word(part['JobStatus'])}")
     if not all(part.get("NextToken") for part in parts[:-1]):
-        return failed(
-            Failure(FailureCode.UNCLEAR, "the list holds several Textract results, or the parts of one out of order")
-        )
+        return failed("the list holds several Textract results, or the parts of one out of order", FailureCode.UNCLEAR)
     documents, blocks = (
         [each for part in parts for each in as_objects(part.get(key))] for key in ("ExpenseDocuments", "Blocks")
     )
@@ -40,26 +38,23 @@ def textract(*parts: Body) -> Unwrapped:
         return failed(cut_short(" (it needs every part of the job's result, in one list)"))
     if any(isinstance(part.get("ExpenseDocuments"), list) for part in parts):
         if not _are_one_expense(documents):
-            return failed(
-                Failure(FailureCode.UNCLEAR, f"the response holds {len(documents)} documents, and a case is one")
-            )
+            return failed(f"the response holds {len(documents)} documents, and a case is one", FailureCode.UNCLEAR)
         return answered_by("Textract", _expenses(documents))
     if not any(block.get("BlockType") == "QUERY" for block in blocks):
-        return failed(Failure(FailureCode.OTHER_FIELDS, "the Textract response holds neither expenses nor queries"))
+        return failed("the Textract response holds neither expenses nor queries", FailureCode.OTHER_FIELDS)
     return answered_by("Textract", grouped(_queries(blocks)))
 
 
 def _lacks_a_part(last: Body, documents: list[Body], blocks: list[Body]) -> bool:
-    """Nothing marks the last part as one, but expenses are numbered from 1, and each page lists its blocks."""
+    """Whether a part of the result is missing, judging by the numbers of expenses and the links between blocks."""
     numbers = {each["ExpenseIndex"] for each in documents if type(each.get("ExpenseIndex")) is int}
     if not blocks:
         return numbers != set(range(1, len(numbers) + 1))
     pages = [block for block in blocks if block.get("BlockType") == "PAGE"]
     present = {str(block.get("Id")) for block in blocks}
     linked = (each for block in blocks for kind in ("CHILD", "ANSWER") for each in _linked(block, kind))
-    return as_object(last.get("DocumentMetadata")).get("Pages", len(pages)) != len(pages) or not present.issuperset(
-        linked
-    )
+    stated = as_object(last.get("DocumentMetadata")).get("Pages", len(pages))
+    return stated != len(pages) or not present.issuperset(linked)
 
 
 def _linked(block: Body, kind: str) -> list[str]:
@@ -91,7 +86,7 @@ def _detected(detection: Body, *, is_price: bool = False) -> Body | None:
 
 
 def _expenses(documents: list[Body]) -> Body:
-    """An invoice of several pages may come as several documents."""
+    """The fields of one invoice, whose pages may come as several documents."""
     summary = [field for document in documents for field in as_objects(document.get("SummaryFields"))]
     rows = [
         grouped(_named(as_objects(row.get("LineItemExpenseFields"))))
@@ -112,7 +107,7 @@ def _expenses(documents: list[Body]) -> Body:
 
 
 def _named(fields: list[Body]) -> Iterator[tuple[Any, Any]]:
-    """A field of no standard type goes by its printed label."""
+    """Each field with its name: its type or, if it has no standard type, its printed label."""
     for field in fields:
         name = as_object(field.get("Type")).get("Text")
         if name in (None, "OTHER") and isinstance(label := as_object(field.get("LabelDetection")).get("Text"), str):
