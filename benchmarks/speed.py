@@ -18,7 +18,7 @@ from benchmarks import workloads
 from benchmarks.measuring import call_seconds, process_usage, report, typical
 
 ROOT = Path(__file__).resolve().parents[1]
-RATIO_TARGETS = {"mixed": (40_000, 3.8, 12), "clauses": (1_000, 7.5, 20), "longlist": (300, 30, 80)}
+RATIO_TARGETS = {"mixed": (40_000, 3.8, 12), "clauses": (1_000, 7.5, 20), "longlist": (300, 30, 100)}
 EMPTY_COMMAND = "import numpy, typer; typer.run(lambda: None)"
 
 
@@ -78,7 +78,7 @@ class Bench:
             lambda: process_usage([sys.executable, "-c", EMPTY_COMMAND]).cpu_seconds,
         )
         figure = f"{ours / empty:.2f}x ({ours:.3f} s against {empty:.3f} s)"
-        report("start-up against an empty Typer command", figure, "at most 1.3x")
+        report("start-up against an empty Typer command", figure, "at most 1.25x")
 
     def calls(self) -> None:
         import evaluate
@@ -99,7 +99,7 @@ class Bench:
             return [fieldscore.score([row["prediction"]], [case["gold"]], schema)["partial"] for case, row in invoices]
 
         (seconds,) = typical(self.repeats, partial(call_seconds, rewards))
-        report("one case of ten fields, as a reward", f"{1000 * seconds / len(invoices):.3f} ms", "under 0.2 ms")
+        report("one case of ten fields, as a reward", f"{1000 * seconds / len(invoices):.3f} ms", "at most 0.2 ms")
 
 
 def main() -> None:

@@ -1,7 +1,6 @@
 from .adapters.for_dspy import dspy_metric as dspy_metric
 from .adapters.for_mlflow import mlflow_scorer as mlflow_scorer
 from .adapters.for_trl import reward as reward
-from .api import check as check
 from .api import infer_schema as infer_schema
 from .api import score as score
 from .core.base.errors import InputError as InputError
@@ -31,6 +30,7 @@ from .production.routing import Routing as Routing
 from .production.routing import route as route
 from .readers.schemas import load_schema as load_schema
 from .report.checks import Checks as Checks
+from .report.checks import check as check
 from .report.html.result import write_report as write_report
 from .report.html.tagging import write_tagging_report as write_tagging_report
 from .runner import RunSummary as RunSummary

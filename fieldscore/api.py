@@ -2,38 +2,26 @@
 
 import filecmp
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fieldscore.core import scoring
 from fieldscore.core.base.declarations import options_of, takes_options
-from fieldscore.core.base.errors import GOLD, PREDICTIONS, InputError, errors_at, noting_warnings, reading, warn
+from fieldscore.core.base.errors import GOLD, PREDICTIONS, InputError, noting_warnings, reading, warn
 from fieldscore.core.base.located import Located
 from fieldscore.core.base.options import DEFAULTS, Options
-from fieldscore.core.base.rates import read_rate
-from fieldscore.core.base.wording import show
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.open_gold import documents_in, open_gold
 from fieldscore.core.inputs.sheets.workbook import Workbook
 from fieldscore.core.labels.case import Case, limit_cases, read_cases
 from fieldscore.core.matching.verdicts import HALLUCINATED, MISSED, WRONG
-from fieldscore.core.results.comparison import failure_note
-from fieldscore.core.results.gate_checks import check_gates, validate
-from fieldscore.core.results.gates import read_gates
 from fieldscore.core.results.result import Origin, Result, table_of
-from fieldscore.core.stats.intervals import check_level_and_seed
-from fieldscore.core.tagging.entities import read_scheme
-from fieldscore.core.tagging.result import TaggingResult, score_tags
 from fieldscore.readers import is_file, open_files
-from fieldscore.readers.conll import File, read_aligned
-from fieldscore.readers.documents import load_document
 from fieldscore.readers.matching import with_matching_read
-from fieldscore.readers.originals import open_documents
 from fieldscore.readers.schemas import load_schemas
 from fieldscore.readers.source import Source, Upload
-from fieldscore.report.checks import Checks
 
 
 @takes_options(options_of(Options))
@@ -84,7 +72,7 @@ def score_sources(
     """`score`, once the options are read. `watch` passes the references through, as to show progress."""
     with noting_warnings({}) as heard:
         compiled = schema if isinstance(schema, Schema) else load_schemas(schema, encoding=options.encoding)
-        folder = open_documents(documents, options.encoding)
+        folder = _open_documents(documents, options)
         answers, gold = open_files(predictions, references, options.encoding)
         if watch and isinstance(gold, Located):
             gold = replace(gold, rows=watch(gold))
@@ -95,6 +83,14 @@ def score_sources(
         return result
     name = Source.of(predictions).name if is_file(predictions) else None
     return replace(result, _origin=Origin(options, tuple(heard), name, spellings(files)))
+
+
+def _open_documents(documents: Any, options: Options) -> Callable[[Case], Case] | None:
+    if documents is None:
+        return None
+    from fieldscore.readers.originals import open_documents  # A run without documents starts sooner.
+
+    return open_documents(documents, options.encoding)
 
 
 def spellings(paths: Iterable[Any]) -> tuple[str, ...]:
@@ -136,7 +132,7 @@ def read_references(
     references: Any, schema: Any, options: Options, *, documents: Any = None, to_show_schema: bool = False
 ) -> list[Case]:
     """The validated cases of anything that `score` takes as references, as far as `options.limit` selects them."""
-    folder = open_documents(documents, options.encoding)
+    folder = _open_documents(documents, options)
     compiled = load_schemas(schema, encoding=options.encoding)
     opened, needs_gold = open_files(None, references, options.encoding)[1], True
     if isinstance(opened, Workbook) and isinstance(compiled, Schema) and not to_show_schema:
@@ -150,66 +146,3 @@ def read_references(
     read = read_cases(gold.records, gold.schema, options, needs_gold=needs_gold, to_ask=True)
     cases = limit_cases(read, options.limit)
     return list(map(folder, cases)) if folder else cases
-
-
-def score_conll(
-    gold: File,
-    predicted: File,
-    *,
-    scheme: str | None = None,
-    encoding: str | Iterable[str] | None = None,
-    gold_column: int | None = None,
-    predicted_column: int | None = None,
-) -> TaggingResult:
-    """Score one CoNLL file's tags against another's.
-
-    Where several columns of a file hold tags, name the one to read. The first is 1 and the last is -1.
-    """
-    gold_tags, predicted_tags = read_aligned(
-        gold, predicted, read_scheme(scheme), encoding, (gold_column, predicted_column)
-    )
-    return score_tags(predicted_tags, gold_tags, scheme=scheme)
-
-
-def load_gates(source: Mapping[str, Any] | str | os.PathLike[str]) -> Callable[..., Checks]:
-    """Read gates now, so that a bad file is reported before any scoring. Returns the function that checks them."""
-    place = str(source) if is_file(source) else "gates"
-    with reading("gates"):
-        given = load_document(Path(source)) if isinstance(source, str | os.PathLike) else source
-    with errors_at(place, about="gates"):
-        gates = read_gates(given)
-
-    def check_result(result: Result, baseline: Result | None, level: float, seed: int) -> Checks:
-        with errors_at(place, about="gates"):
-            validate(gates, result, has_baseline=baseline is not None)
-        note = failure_note("the system", result)
-        return Checks(check_gates(gates, result, baseline, level, seed), result.signature, [note] if note else [])
-
-    return check_result
-
-
-def check(
-    result: Result,
-    gates: Mapping[str, Any] | str | os.PathLike[str],
-    *,
-    baseline: Result | None = None,
-    level: float = 0.95,
-    seed: int = 0,
-) -> Checks:
-    """Hold a result to gates.
-
-    Args:
-        result: What `score` returned.
-        gates: For each measure or slice, any of `min`, `max`, `max_drop`, `min_n` and `bound`; or a YAML file of that.
-        baseline: Another system's result on the same cases, for `max_drop`.
-        level: The confidence of intervals, and of a drop's being beyond noise.
-        seed: For the permutation test.
-
-    Raises:
-        InputError: A name or key does not exist, or a limit makes no sense. A gate that fails is reported, not raised.
-    """
-    level = read_rate(level)
-    check_level_and_seed(level, seed)
-    if not isinstance(result, Result):
-        raise InputError(f"Only a result can be checked, not {show(result)}. Call fieldscore.score first.")
-    return load_gates(gates)(result, baseline, level, seed)

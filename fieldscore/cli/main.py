@@ -12,7 +12,6 @@ import typer
 
 from fieldscore import __version__
 from fieldscore.cli import commands
-from fieldscore.cli.output import tell
 from fieldscore.cli.process import clean_up_when_terminated, give_up_writing, tune_for_one_command
 from fieldscore.core.base.errors import InputError, InputWarning
 
@@ -59,6 +58,8 @@ def main(arguments: list[str] | None = None) -> None:
         clean_up_when_terminated()
         if arguments[:1] not in (["run"], ["route"], ["audit"]):  # These stream, and must free what they have used.
             tune_for_one_command()
+    from fieldscore.cli.output import tell  # Only now, since numpy loads sooner with the collector off.
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot encode most names.
     # Importing only the subcommand that was asked for keeps start-up short.

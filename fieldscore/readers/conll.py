@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from fieldscore.core.base.errors import GOLD, PREDICTIONS, Advice, InputError, errors_at, reading, warn
 from fieldscore.core.base.limits import MAX_FILE_BYTES
 from fieldscore.core.base.wording import counted, show
-from fieldscore.core.tagging.entities import OUTSIDE, TAG_FORM, is_tag, read_tag_set
+from fieldscore.core.tagging.entities import OUTSIDE, TAG_FORM, is_tag, read_scheme, read_tag_set
+from fieldscore.core.tagging.result import TaggingResult, score_tags
 from fieldscore.readers.source import Encodings, Source, Upload
 
 File = str | os.PathLike[str] | Upload
@@ -29,6 +30,25 @@ class Sentence:
     tokens: list[str | None] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
+
+
+def score_conll(
+    gold: File,
+    predicted: File,
+    *,
+    scheme: str | None = None,
+    encoding: str | Iterable[str] | None = None,
+    gold_column: int | None = None,
+    predicted_column: int | None = None,
+) -> TaggingResult:
+    """Score one CoNLL file's tags against another's.
+
+    Where several columns of a file hold tags, name the one to read. The first is 1 and the last is -1.
+    """
+    gold_tags, predicted_tags = read_aligned(
+        gold, predicted, read_scheme(scheme), encoding, (gold_column, predicted_column)
+    )
+    return score_tags(predicted_tags, gold_tags, scheme=scheme)
 
 
 def read_aligned(

@@ -7,8 +7,8 @@ from typing import Any
 import gradio as gr
 from markupsafe import Markup
 
-from fieldscore.api import score_conll
 from fieldscore.core.base.errors import GOLD, PREDICTIONS
+from fieldscore.readers.conll import score_conll
 from fieldscore.report.html.page import render, write_page
 from fieldscore.report.html.tagging import scope, tagging_view
 from fieldscore.space import samples

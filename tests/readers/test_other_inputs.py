@@ -11,7 +11,7 @@ from pydantic import AliasChoices, BaseModel, Field, SecretStr, field_serializer
 
 import fieldscore
 from fieldscore import InputError
-from fieldscore.api import score_conll
+from fieldscore.readers.conll import score_conll
 
 pytestmark = pytest.mark.filterwarnings("ignore::fieldscore.InputWarning")
 

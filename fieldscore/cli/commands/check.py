@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from fieldscore.api import load_gates
 from fieldscore.cli import decision_options as shared
 from fieldscore.cli.inputs import JsonFlag, PredictionsArgument, ScoringInputs, takes_inputs
 from fieldscore.cli.output import print_json
 from fieldscore.core.stats.intervals import check_level_and_seed
 from fieldscore.files import write_text
 from fieldscore.outputs import GATES_JUNIT, GATES_MARKDOWN, check_outputs
+from fieldscore.report.checks import load_gates
 
 GATE_FAILED = 1
 

@@ -17,7 +17,6 @@ from fieldscore.cli.inputs import (
 from fieldscore.cli.output import print_json
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.results.result import Result
-from fieldscore.core.stats.intervals import json_ends
 from fieldscore.outputs import REPORT, VERDICTS, check_outputs
 from fieldscore.report.files.verdicts import verdict_writer
 
@@ -88,4 +87,6 @@ def score(
 def _summary(result: Result, with_intervals: bool) -> dict[str, Any]:
     if not with_intervals:
         return result.summary()
+    from fieldscore.core.stats.intervals import json_ends
+
     return result.summary() | {"intervals": {name: json_ends(ends) for name, ends in result.intervals().items()}}

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from fieldscore.api import score_conll
 from fieldscore.cli.inputs import JsonFlag
 from fieldscore.cli.output import print_json
 from fieldscore.core.tagging.result import BATCH_SIZE
 from fieldscore.outputs import REPORT, check_outputs
+from fieldscore.readers.conll import score_conll
 
 
 def tags(

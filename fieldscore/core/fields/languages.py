@@ -15,8 +15,8 @@ from ..matching.normalising import plain_text
 Found = TypeVar("Found")
 Phrase = tuple[str, ...]
 
-# A number, a Chinese or Korean marker straight after one, or a word.
-TOKEN = re.compile(r"[0-9]+|(?<=[0-9])[\u3400-\u9fff\uac00-\ud7af]|[^\s0-9!-/:-@\[-`{-~°]+")
+# A number, a Chinese or Korean marker straight after one, or a word. It is slow to compile, so that waits.
+TOKEN = r"[0-9]+|(?<=[0-9])[\u3400-\u9fff\uac00-\ud7af]|[^\s0-9!-/:-@\[-`{-~°]+"
 _WESTERN = ("de", "fr", "es", "it", "pt", "nl")
 _OWN_MONTHS = ("de_AT", "ar_SY", "ar_MA", "ar_DZ", "sr_Latn")  # Their names are not those of their language.
 _WORLD_CURRENCIES = ("USD", "EUR", "GBP")
@@ -41,7 +41,7 @@ def folded(text: str) -> str:
 
 
 def phrase(text: str) -> Phrase:
-    return tuple(token.lstrip("0") or "0" for token in TOKEN.findall(folded(text)))
+    return tuple(token.lstrip("0") or "0" for token in re.findall(TOKEN, folded(text)))
 
 
 def in_some_language(read: Callable[[Vocabulary], Found], circles: int = 3) -> Found | None:

@@ -128,7 +128,7 @@ def _dated(orders: list[str] | tuple[str, ...], year: str, month: int, day: str)
 
 def _with_words(text: str, words: Vocabulary) -> Dates:
     """A weekday may stand at either end, and must be the date's own."""
-    tokens = list(TOKEN.finditer(text))
+    tokens = list(re.finditer(TOKEN, text))
     for length in range(min(_LONGEST_NAME, len(tokens) - 1), 0, -1):
         start, end = tokens[length].start(), tokens[-length - 1].end()
         for name, rest in ((text[:start], text[start:]), (text[end:], text[:end])):
@@ -161,7 +161,7 @@ def _with_month_name(text: str, words: Vocabulary) -> Dates:
 
 def _parts(text: str, words: Vocabulary) -> list[_Part]:
     """The numbers and the months. Empty if the text has any word that is no part of a date."""
-    tokens, parts, at, end = list(TOKEN.finditer(text)), [], 0, 0
+    tokens, parts, at, end = list(re.finditer(TOKEN, text)), [], 0, 0
     while at < len(tokens):
         token, (length, months) = tokens[at], _month_at(tokens[at : at + _LONGEST_NAME], words)
         before, end = text[end : token.start()], tokens[at + length - 1].end()

@@ -14,9 +14,6 @@ from ..fields.schema import Schema
 from ..labels.case import WithSchema
 from .case_schemas import SchemasById
 from .conventions import GoldConventions
-from .infer_schema import infer_from_records, infer_from_sheet
-from .sheets.headers import columns_of, find_body
-from .sheets.records import check_id_column, gold_body, gold_records, holds_whole_cases, whole_records
 from .sheets.workbook import Workbook
 from .sources import shaped, with_id_from
 
@@ -86,6 +83,9 @@ def open_gold(
 
 def documents_in(book: Workbook, schema: Schema | None, options: Options) -> Workbook | Located:
     """A sheet of documents as records, or the workbook itself if it has columns of gold."""
+    from .sheets.headers import columns_of, find_body
+    from .sheets.records import check_id_column, whole_records
+
     columns = list(columns_of(schema.root)) if schema else []
     names = [options.id_column or "id", "state", "fields", *(column.name for column in columns)]
     body = find_body(book, names, options, is_gold=True)
@@ -130,6 +130,9 @@ def _open_kinds(records: Located, kinds: list[tuple[dict[str, Any], list[int]]])
 
 
 def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:
+    from .infer_schema import infer_from_sheet  # A run without sheets starts sooner.
+    from .sheets.records import check_id_column, gold_body, gold_records, holds_whole_cases, whole_records
+
     body = gold_body(book, schema, options)
     check_id_column(body, options)
     if holds_whole_cases(body, schema):
@@ -161,6 +164,8 @@ def _open_records(records: Located, schema: Schema | None, options: Options, ans
         records = _as_references(with_id_from(options.id_column, records, declared), declared)
     set_aside: tuple[str, ...] = ()
     if must_infer:
+        from .infer_schema import infer_from_records
+
         records = Located(name, list(records))
         kinds, set_aside = infer_from_records(records, options, answered)
         if len(kinds) > 1:

@@ -19,7 +19,6 @@ from ..matching.applying import Matching
 from .answer_path import taken_at
 from .conventions import GoldConventions
 from .joining import with_ids_from_answers
-from .sheets.records import header_or_replies, prediction_records
 from .sheets.workbook import Workbook
 from .sources import shaped, with_id_from
 
@@ -36,6 +35,8 @@ class PredictionSource:
         names = [key for key in keys if key != "id"]
         source = shaped(self._given, "predictions", dict.fromkeys(names))
         if isinstance(source, Workbook):
+            from .sheets.records import header_or_replies  # A run without sheets starts sooner.
+
             header, source = header_or_replies(source, names, self._options)
             return _answered_paths(source, names, header)
         self._given = replace(source, rows=list(source))  # It may be a stream, and will be read again.
@@ -51,6 +52,8 @@ class PredictionSource:
         declared, options = schema.fields if schema else {}, self._options
         source, column = shaped(self._given, "predictions", declared), options.id_column
         if isinstance(source, Workbook):
+            from .sheets.records import prediction_records
+
             root = Matching(options).on(schema).root if schema else None
             records = prediction_records(source, lambda: root or _all_fields(cases()), options, gold)
         else:

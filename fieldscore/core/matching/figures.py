@@ -8,7 +8,7 @@ from .normalising import UNSPACED, plain_text
 
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _FIGURE = re.compile(r"\d+(?:[.a-z]\d+)*")
-_WORD = re.compile(rf"{_FIGURE.pattern}|[{UNSPACED}]|[^\W\d{UNSPACED}]+")
+_WORD = rf"{_FIGURE.pattern}|[{UNSPACED}]|[^\W\d{UNSPACED}]+"  # Compiled at first use, since that is slow.
 _PROBE = 24  # Characters from the middle of one text, to find where it lies in the other.
 _MOST_ALIGNED = 5_000  # Words. Aligning takes quadratic time, so longer texts must have all their figures in common.
 
@@ -21,7 +21,7 @@ def figures_agree(gold: str, answer: str) -> bool:
     """
     if _only_ends_differ(gold, answer) or digits(gold) == digits(answer):
         return True
-    ours, theirs = (_WORD.findall(_plain(text)) for text in (gold, answer))
+    ours, theirs = (re.findall(_WORD, _plain(text)) for text in (gold, answer))
     if max(len(ours), len(theirs)) > _MOST_ALIGNED:
         return False
     edits = SequenceMatcher(None, ours, theirs).get_opcodes()

@@ -19,7 +19,7 @@ _SMALL_DIGITS = re.compile(f"([{_RAISED}]+⁄[{_LOWERED}]+|[¼-¾⅐-⅞①-⒛�
 _CLOSING_MARKS = ".,;: 。、؛۔।॥։።។"
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese part no words with spaces, so each character counts as one.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_TOKEN = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
+_TOKEN = f"[{UNSPACED}]|[^\\s{UNSPACED}]+"  # Such wide ranges are slow to compile, so that waits for the first use.
 # A capital does not say which of these it stands for: Turkish I is ı, and Greek capitals drop their accents.
 _SHARING_A_CAPITAL = dict(zip("ıάέήίόύώΐΰ", "iαεηιουωϊϋ", strict=True))
 _AS_CAPITALS_SHOW = str.maketrans(_SHARING_A_CAPITAL)
@@ -113,7 +113,7 @@ def strict_tokens(text: str) -> list[str]:
     if (text := plain_text(text)).isascii():
         return text.lower().rstrip(".,;: ").split()
     folded = normalize("NFC", text.casefold().replace("i\u0307", "i")).translate(_AS_CAPITALS_SHOW)
-    return _TOKEN.findall(folded.rstrip(_CLOSING_MARKS))
+    return re.findall(_TOKEN, folded.rstrip(_CLOSING_MARKS))
 
 
 def has_unsure_letters(text: str) -> bool:

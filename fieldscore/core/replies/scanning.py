@@ -19,11 +19,10 @@ _OPENING = r"""(?:\[\s*+)?\{\s*+(?:["'“‘}/#]|\\"|[\w\\]++\s*+:|\Z)"""
 _HEADING = r"^[ #*]{{0,8}}+(?:{})(?:\**+:|[ *]*+$)"
 _FINAL = _HEADING.format("final (?:answer|output|response|json)") + "|<(?:final_)?answer>"
 _ASIDE = _HEADING.format(r"reasoning|(?:thoughts?|thinking)(?: process)?|analysis|explanation|draft")
-_LANDMARK = re.compile(
+_LANDMARK = (  # It is slow to compile, so that waits for the first raw reply.
     rf"(?P<object>{_OPENING})|(?P<end>{reasoning.END})|(?P<start>{reasoning.START})"
     rf"|(?P<fence>(?:```++|~~~++)(?P<language>[\w+#-]*+))|(?P<final>{_FINAL})|(?P<aside>{_ASIDE})"
-    rf"|(?P<answer>{_HEADING.format('answer')})",
-    reasoning.FLAGS,
+    rf"|(?P<answer>{_HEADING.format('answer')})"
 )
 _KEY = re.compile(r"""["'“‘]([^"'”’\n]{1,100}+)["'”’]\s*+:|[{,]\s*+([\w\\]{1,100}+)\s*+:""")
 _MORE_MEMBERS = re.compile(
@@ -68,7 +67,7 @@ def scan(text: str) -> list[Found] | Failure:
     """
     found: list[Found] = []
     at, count, heading, fence, has_final = 0, 0, None, None, False
-    while mark := _LANDMARK.search(text, at):
+    while mark := re.compile(_LANDMARK, reasoning.FLAGS).search(text, at):
         at = mark.end()
         if mark["start"]:
             if (end := reasoning.end_of_reasoning(mark)) is None:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,10 +15,11 @@ from ..base.wording import show
 from ..judging.evidence import SLICE_COLUMNS, label, slice_name
 from ..judging.table import Table
 from ..measures.measure import COUNTS, MEASURES
-from ..stats.intervals import Interval, check_level_and_seed, interval_of
-from ..stats.threshold import Threshold, find_threshold
 from .names import UnknownName, meaning_of, resolve
-from .notebook import result_html
+
+if TYPE_CHECKING:  # The methods import these when they are called, so that scoring starts sooner.
+    from ..stats.intervals import Interval
+    from ..stats.threshold import Threshold
 
 _BREAKDOWNS = ("by_type", "by_family", "by_source")
 _FAMILY_MEASURES = ("exact", "partial", "null_share", "hallucination", "miss", "exact_present", "p_null_auroc")
@@ -93,14 +94,16 @@ class Result:
 
     __iter__ = None  # Without this, Python would iterate by indexing with 0, 1, 2.
 
-    def interval(self, name: str, *, level: float = 0.95, seed: int = 0) -> Interval | None:
+    def interval(self, name: str, *, level: float = 0.95, seed: int = 0) -> "Interval | None":
         """`(low, high)` for a measure or slice, allowing for fields that fail together. None if it is undefined."""
         return self.intervals([name], level=level, seed=seed)[name]
 
     def intervals(
         self, names: Iterable[str] | None = None, *, level: float = 0.95, seed: int = 0
-    ) -> dict[str, Interval | None]:
+    ) -> "dict[str, Interval | None]":
         """What `interval` gives for each name. By default, for every measure."""
+        from ..stats.intervals import check_level_and_seed, interval_of
+
         level = read_rate(level)
         check_level_and_seed(level, seed)
         found = {}
@@ -111,11 +114,13 @@ class Result:
             found[name] = interval_of(measure, table, float(level))
         return found
 
-    def threshold(self, max_error: float, *, level: float = 0.95, unit: str = "field") -> Threshold:
+    def threshold(self, max_error: float, *, level: float = 0.95, unit: str = "field") -> "Threshold":
         """The lowest confidence that keeps the error among accepted fields to `max_error`, with certainty `level`.
 
         With `unit="document"` a case is accepted or reviewed whole, and is wrong if any of its fields is.
         """
+        from ..stats.threshold import find_threshold
+
         return find_threshold(self._table, max_error, level, unit)
 
     @property
@@ -173,6 +178,8 @@ class Result:
         )
 
     def _repr_html_(self) -> str:
+        from .notebook import result_html
+
         return result_html(self)
 
     def __repr__(self) -> str:
