@@ -1,5 +1,6 @@
 """`coerce`: reading answers as people write each type, before they are judged. Each leaf knows how to read its own."""
 
+from functools import lru_cache
 from typing import Any
 
 from ..base.options import Options
@@ -32,13 +33,7 @@ class _Texts(dict[str, Any]):
 class Coercion:
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._known: dict[RecordField, list[_Texts]] = {}
-
-    def _columns(self, record: RecordField) -> list[_Texts]:
-        if (columns := self._known.get(record)) is None:
-            self._known = {} if len(self._known) >= _RECORDS_KEPT else self._known
-            columns = self._known[record] = [_Texts(leaf, self._options) for leaf in record.leaves]
-        return columns
+        self._columns = lru_cache(_RECORDS_KEPT)(lambda record: [_Texts(leaf, options) for leaf in record.leaves])
 
     def of_columns(self, record: RecordField, columns: list[list[Any]]) -> list[list[Any]]:
         """The values of a table, with a column for each of the record's leaves."""

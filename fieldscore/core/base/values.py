@@ -19,19 +19,7 @@ JSON_ATOMS = frozenset({str, int, float, bool, type(None)})
 JSON_TYPES = JSON_ATOMS | {list, dict}
 # Where the values come from that pydantic makes of a JSON string, beside its URLs. Importing them would slow start-up.
 _WRITTEN_AS_TEXT = ("uuid", "pathlib", "ipaddress")
-_UNDERSTOOD: tuple[type, ...] = (
-    str,
-    int,
-    float,
-    type(None),
-    list,
-    dict,
-    bytes,
-    Decimal,
-    dt.date,
-    dt.time,
-    dt.timedelta,
-)
+_UNDERSTOOD: tuple[type, ...] = (*JSON_TYPES, bytes, Decimal, dt.date, dt.time, dt.timedelta)
 _SPACING = re.compile(r"[\s_\-./:*\[\]'\"\u0300-\u036f\u200b\ufeff]+")
 
 

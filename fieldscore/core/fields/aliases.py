@@ -9,7 +9,7 @@ from typing import Any
 
 from ..base.values import spelling
 
-_OUR_KEYS = frozenset({"id", "custom_id", "prediction", "error"})  # A field named `ID` leaves the case its `id`.
+PREDICTION_KEYS = frozenset({"id", "custom_id", "prediction", "error"})  # A field named `ID` does not take `id`.
 _OPAQUE = re.compile(r"f-[0-9a-f]{20}")
 cached_spelling = lru_cache(maxsize=4096)(spelling)
 
@@ -69,7 +69,7 @@ class Aliases(Collection[str]):
     def __contains__(self, key: object) -> bool:
         if key in self._names or key in self.sources.values():
             return True
-        return key not in _OUR_KEYS and self.field_for(key) is not None
+        return key not in PREDICTION_KEYS and self.field_for(key) is not None
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..base.errors import InputError, Part
-from ..base.options import Options
+from ..base.options import DEFAULTS, Options
 from ..base.values import cell_text, fold
 from ..base.wording import show, suggest
+from ..matching.function_identity import in_plain_values
 from ..matching.matcher import KeyMatcher, Matcher
-from ..matching.matching_file import in_plain_values
 from ..matching.options import MATCHING_OPTIONS, OF_ANY_FIELD, OF_VALUES, checked, threshold_problem
 from ..matching.rules import STRICT, Rules
 from ..matching.similarity import Compared
@@ -214,6 +214,7 @@ class Scalar(Field):
     takes_cells_as_shown: ClassVar[bool] = False  # Whether a number format is part of the value, as in INV-00417.
     is_of_one_type: ClassVar[bool] = True  # Otherwise its values do not sort, and True could pass for 1.
     may_hold_commas: ClassVar[bool] = False  # Whether one value with a comma could also be taken for two.
+    _run = DEFAULTS
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -233,7 +234,8 @@ class Scalar(Field):
         return *super().known_options(), *OF_VALUES
 
     def follow(self, options: Options) -> None:
-        """Learn how a run's dates and numbers are written, if this field's own options depend on that."""
+        """Keep the run's options. `read_as` and unions of numbers and text follow its conventions."""
+        self._run = options
 
     @classmethod
     def declared(cls, path: str, description: str, options: Mapping[str, Any]) -> "Scalar":
@@ -347,11 +349,8 @@ class Scalar(Field):
         """The JSON Schema of a value."""
         raise NotImplementedError
 
-    def decoding_schema(self) -> dict[str, Any]:
-        return self.value_schema()
-
     def schema_for(self, use: Use) -> dict[str, Any]:
-        schema = self.decoding_schema() if use is Use.DECODING else self.value_schema()
+        schema = self.value_schema()
         if use is not Use.SAVING:
             return schema
         is_implied = scalar_meant_by(schema["type"], schema.get("format")) is SCALARS[self.type]

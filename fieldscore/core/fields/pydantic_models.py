@@ -3,24 +3,13 @@
 from typing import Any, get_args
 
 from ..base.errors import InputError
+from ..base.located import ABOUT_THE_CASE
 from ..base.values import field_names
+from .aliases import PREDICTION_KEYS
+from .envelopes import SCORES
 
 # Renaming one of these would take apart the record or the envelope around a value.
-_OUR_KEYS = {
-    "id",
-    "custom_id",
-    "family",
-    "state",
-    "tags",
-    "fields",
-    "gold",
-    "prediction",
-    "error",
-    "value",
-    "confidence",
-    "p_null",
-    "source",
-}
+_OUR_KEYS = {*PREDICTION_KEYS, *ABOUT_THE_CASE, *SCORES, "fields", "gold", "value", "source"}
 
 
 def pydantic_schema(model: Any) -> dict[str, Any]:

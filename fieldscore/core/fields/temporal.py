@@ -13,7 +13,7 @@ from ..base.wording import show
 from ..matching.dates import SameMoment
 from ..matching.matcher import Matcher
 from ..matching.rules import Rules
-from .field import Readings, Scalar
+from .field import Readings, Scalar, Use
 from .mentions.searchable import Searchable, Span
 from .parse_dates import datetime_readings, has_other_calendar
 from .parse_times import is_offset, read_time
@@ -30,6 +30,8 @@ _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 
 class _Temporal(Scalar):
     kind: ClassVar[Any]
+    objects: ClassVar[Any] = dt.date  # The class of the Python objects that it tries to read.
+    decoded_as: ClassVar[str | None] = None  # The pattern for a model's reply, where JSON Schema's format will not do.
     shape: ClassVar[re.Pattern[str]]
     usual_shape: ClassVar[re.Pattern[str]]  # What `isoformat` gives for nearly all values, so it needs no rewriting.
 
@@ -38,9 +40,11 @@ class _Temporal(Scalar):
         self._from_iso, self._is_usual = self.kind.fromisoformat, self.usual_shape.fullmatch
 
     def read(self, value: Any) -> str | None:
-        if not isinstance(value, str):
-            return self.read_object(value)
         try:
+            if not isinstance(value, str):
+                # pandas' NaT is a datetime that equals nothing, and its timestamps write nanoseconds.
+                is_own = isinstance(value, self.objects) and value == value
+                return self._from_iso(value.isoformat()).isoformat() if is_own else None
             parsed = self._from_iso(value)
         except ValueError:
             return None
@@ -53,13 +57,6 @@ class _Temporal(Scalar):
             if not is_offset(time, could_be_range=not (found["seconds"] or "T" in value)):
                 return None
         return parsed.isoformat()
-
-    def read_object(self, value: Any) -> str | None:
-        # pandas' NaT is a datetime that equals nothing, and its timestamps write nanoseconds.
-        return self._from_iso(value.isoformat()).isoformat() if self._is_own(value) and value == value else None
-
-    def _is_own(self, value: Any) -> bool:
-        return isinstance(value, self.kind)
 
     def read_answer(self, answer: Any, rules: Rules) -> str | None:
         if (value := self.read(answer)) is None and rules.reads_any_iso and isinstance(answer, str):
@@ -76,13 +73,18 @@ class _Temporal(Scalar):
     def value_schema(self) -> dict[str, Any]:
         return {"type": "string", "format": self.json_names[0].removeprefix("string:")}
 
+    def schema_for(self, use: Use) -> dict[str, Any]:
+        has_pattern = use is Use.DECODING and self.decoded_as
+        return {"type": "string", "pattern": f"^{self.decoded_as}$"} if has_pattern else super().schema_for(use)
+
 
 class TimeField(_Temporal):
     type = "time"
     json_names = ("string:time",)
     expected = "a time of day, HH:MM or HH:MM:SS"
     asked_as = "time, HH:MM:SS, 24-hour"
-    kind = dt.time
+    kind = objects = dt.time
+    decoded_as = _DECODED_TIME
     shape, usual_shape = re.compile(f"T?{_TIME}"), re.compile(r"(?!24)\d\d:\d\d:\d\d")
 
     def parse(self, text: str, options: Options) -> Readings:
@@ -93,9 +95,6 @@ class TimeField(_Temporal):
         from .mentions.moments import times  # Its patterns are slow to compile, and most runs never search.
 
         return document.scanned(times).get(dt.time.fromisoformat(value).replace(tzinfo=None), [])
-
-    def decoding_schema(self) -> dict[str, Any]:
-        return {"type": "string", "pattern": f"^{_DECODED_TIME}$"}
 
 
 class _Dated(_Temporal):
@@ -141,9 +140,6 @@ class DateField(_Dated):
     kind = dt.date
     shape, usual_shape = re.compile(_DATE), re.compile(r"....-..-..")
 
-    def _is_own(self, value: Any) -> bool:
-        return isinstance(value, dt.date) and not isinstance(value, dt.datetime)
-
     def _from_moment(self, moment: dt.datetime) -> str:
         return moment.date().isoformat()
 
@@ -162,19 +158,14 @@ class DatetimeField(_Dated):
     expected = "a real date and time, YYYY-MM-DDTHH:MM:SS"
     asked_as = "date and time, YYYY-MM-DDTHH:MM:SS"
     kind = dt.datetime
+    decoded_as = f"{_DECODED_DATE}T{_DECODED_TIME}"
     shape = re.compile(rf"{_DATE}(?:(?:[Tt]|[ _](?=\d\d:?\d)){_TIME})?")
     usual_shape = re.compile(r"....-..-..T(?!24)\d\d:\d\d:\d\d")
-
-    def _is_own(self, value: Any) -> bool:
-        return isinstance(value, dt.date)
 
     def spans_of_read(self, value: str, document: Searchable) -> list[Span]:
         from .mentions.moments import moment_spans
 
         return moment_spans(document, dt.datetime.fromisoformat(value).replace(tzinfo=None))
-
-    def decoding_schema(self) -> dict[str, Any]:
-        return {"type": "string", "pattern": f"^{_DECODED_DATE}T{_DECODED_TIME}$"}
 
 
 _ISO_DATETIME = DatetimeField("")

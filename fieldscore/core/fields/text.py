@@ -36,7 +36,6 @@ class TextField(Scalar):
     expected = "a string"
     plain_type = str
     is_free_text = may_hold_commas = takes_cells_as_shown = True
-    _run = Options()  # Its conventions settle what `read_as` reads.
 
     @classmethod
     def declared(cls, path: str, description: str, options: Mapping[str, Any]) -> Scalar:
@@ -57,9 +56,6 @@ class TextField(Scalar):
 
     def _is_tuned(self, rules: Rules) -> bool:
         return bool(self.options) and not rules.ignores_matching and not self.options.keys().isdisjoint(_TUNING)
-
-    def follow(self, options: Options) -> None:
-        self._run = options
 
     def _read_as(self, kind: Scalar, text: str) -> Any:
         return settled(kind.parse(text, self._run), kind.assumed_convention(self._run))

@@ -12,7 +12,7 @@ from ..base.wording import show
 from ..matching.matcher import KeyMatcher, Matcher
 from ..matching.options import OF_ANY_FIELD, checked
 from ..matching.rules import Rules
-from ..matching.verdicts import DIFFERENT, EQUAL, EQUAL_NORMALISED, Verdict
+from ..matching.verdicts import DIFFERENT, EQUAL_NORMALISED, Verdict
 from .field import KEYWORD, SCALARS, Readings, Scalar, Use
 from .mentions.searchable import Searchable, Span
 from .number import DECIMAL
@@ -23,7 +23,6 @@ class UnionField(Scalar):
 
     type = "union"
     is_of_one_type = False
-    _run = Options()
 
     def __init__(self, path: str, description: str = "", options: Mapping[str, Any] | None = None) -> None:
         given = dict(options or {})
@@ -52,7 +51,7 @@ class UnionField(Scalar):
         return *super().known_options(), *(name for member in members for name in member.option_names)
 
     def follow(self, options: Options) -> None:
-        self._run = options
+        super().follow(options)
         for member in self.members:
             member.follow(options)
 
@@ -85,9 +84,6 @@ class UnionField(Scalar):
     def asked_as(self) -> str:
         return " or ".join(member.asked_as for member in self.members)
 
-    def value_schema(self) -> dict[str, Any]:
-        return {"anyOf": [member.value_schema() for member in self.members]}
-
     def schema_for(self, use: Use) -> dict[str, Any]:
         # Saved with the number before the string, it would be read back as pydantic's Decimal.
         members = self.members[::-1] if use is Use.SAVING else self.members
@@ -109,9 +105,6 @@ class _ByMember(Matcher):
 
     def key(self, value: Any) -> Hashable:
         return type(value).__name__, value
-
-    def same(self, gold: Any, answer: Any) -> bool:
-        return self.judge(gold, answer).outcome == EQUAL.outcome
 
     def table(self, golds: Sequence[Any], answers: Sequence[Any]) -> NDArray[np.bool_]:
         matches = KeyMatcher().table(*(list(map(cell_text, side)) for side in (golds, answers)))

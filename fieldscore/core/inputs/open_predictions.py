@@ -15,7 +15,7 @@ from ..fields.aliases import Aliases
 from ..fields.containers import RecordField
 from ..fields.schema import Schema
 from ..labels.case import Case
-from ..matching.applying import Matching
+from ..matching.matching_file import Matching
 from .answer_path import taken_at
 from .conventions import GoldConventions
 from .joining import with_ids_from_answers

@@ -13,14 +13,13 @@ from ..base.errors import warn
 from ..base.failures import Failure
 from ..base.values import to_json_type
 from ..base.wording import counted, show
-from ..fields.field import Field
 from ..labels.case import Case
 from ..matching.rules import MIXED, STRICT, Rules
-from ..matching.verdicts import UNSCORED, Verdict
+from ..matching.verdicts import UNSCORED
 from .categorical import Categorical
 from .evidence import Evidence, Floats, Mask
 from .places import find_places
-from .rows import Item, Rows
+from .rows import Rows
 from .table import Table
 from .weighting import Weights
 
@@ -31,73 +30,60 @@ class TableBuilder:
     """`rules` judge every case. With none, each case's own do."""
 
     def __init__(self, rules: Rules | None) -> None:
-        self._rules, self._block = rules, Rows(rules or STRICT)
+        self._rules, self._rows = rules, Rows(rules or STRICT)
+        self._judged = 0  # The rows before the open block.
         self._cases: list[Case] = []
         self._case_details: list[dict[str, Any] | None] = []
         self._sizes: list[int] = []  # Each case's number of rows.
-        self._golds: list[Any] = []
-        self._answers: list[Any] = []
-        self._fields: list[Field] = []
-        self._sources: list[str] = []
-        self._verdicts: list[Verdict] = []
-        self._items: list[Item] = []
         self._details: dict[int, dict[Any, Any]] = {}
         self._weights: Weights | None = None
         self._confidences, self._p_nulls = _Scores(), _Scores()
 
     def add(self, case: Case, answers: Answers | Failure, details: dict[str, Any] | None = None) -> None:
         """A case with its answers, or with the reason why it failed. `details` came with its prediction."""
-        rules = self._rules or case.rules
-        if len(self._block.fields) >= _BLOCK_ROWS or rules is not self._block.rules:
+        rows, rules = self._rows, self._rules or case.rules
+        first_row, first_item = len(rows.fields), len(rows.items)
+        if first_row - self._judged >= _BLOCK_ROWS or rules is not rows.rules:
             self._close_block()
-            self._block = Rows(rules)
-        first_row, first_item = len(self._block.fields), len(self._block.items)
+            rows.rules = rules
         if isinstance(answers, Failure):
-            self._block.add_failed(case.schema.root, case.gold, answers)
+            rows.add_failed(case.schema.root, case.gold, answers)
         else:
-            self._block.add(case.schema.root, case.gold, answers)
+            rows.add(case.schema.root, case.gold, answers)
         if case.sampling:
             self._weights = self._weights or Weights()
-            self._weights.add(self._block, case, answers, first_row, first_item, len(self._fields))
+            self._weights.add(rows, case, answers, first_row, first_item, 0)
         self._cases.append(case)
         self._case_details.append(details)
-        self._sizes.append(len(self._block.fields) - first_row)
+        self._sizes.append(len(rows.fields) - first_row)
 
     def _close_block(self) -> None:
-        rows, offset = self._block, len(self._fields)
-        if not rows.fields:
-            return
-        for item in rows.items:
-            item.start, item.end = item.start + offset, item.end + offset
-        if any(rows.answers.details):
-            self._details |= {row: each for row, each in enumerate(rows.answers.details, offset) if each}
-        self._items += rows.items
-        self._golds += rows.golds.values
-        self._answers += rows.answers.values
-        self._fields += rows.fields
-        self._sources += rows.golds.sources
-        self._verdicts += rows.verdicts
-        self._confidences.add(rows.answers.confidences)
-        self._p_nulls.add(rows.answers.p_nulls)
+        """Judge the latest rows, and move their scores and details into forms that take less memory."""
+        start, self._judged, answers = self._judged, len(self._rows.verdicts), self._rows.answers
+        if any(answers.details):
+            self._details |= {row: each for row, each in enumerate(answers.details, start) if each}
+        self._confidences.add(answers.confidences)
+        self._p_nulls.add(answers.p_nulls)
+        self._rows.answers = Answers(answers.values)
 
     def table(self, cluster: str | None = None, *, ground: bool = False) -> Table:
         self._close_block()
-        used = {self._rules} if self._rules else {case.rules for case in self._cases}
-        rules = MIXED if len(used) > 1 else self._block.rules
+        rows, used = self._rows, {self._rules} if self._rules else {case.rules for case in self._cases}
+        rules = MIXED if len(used) > 1 else rows.rules
         case = np.arange(len(self._cases)).repeat(self._sizes)
-        verdicts = Categorical.of(self._verdicts)
+        verdicts = Categorical.of(rows.verdicts)
         evidence = Evidence(
             rules=rules,
             cases=self._cases,
             case_details=self._case_details,
             case_of_row=case,
-            field_of_row=self._fields,
-            source_of_row=self._sources,
+            field_of_row=rows.fields,
+            source_of_row=rows.golds.sources,
             verdicts=verdicts,
-            golds=self._golds,
-            answers=self._answers,
+            golds=rows.golds.values,
+            answers=rows.answers.values,
             details=self._details,
-            items=self._items,
+            items=rows.items,
             cluster=cluster,
         )
         if ground:
@@ -106,7 +92,7 @@ class TableBuilder:
         scored = outcome != UNSCORED
         if self._weights:
             stated = self._confidences.column("confidence", np.ones_like(scored), rules, is_chance=True)
-            evidence.sample = self._weights.sample(self._answers, stated)
+            evidence.sample = self._weights.sample(evidence.answers, stated)
         return Table(
             evidence,
             row=np.arange(len(case)),
@@ -123,13 +109,13 @@ class _Scores:
     """Collects the confidences or the p_nulls as floats, and warns of those that were given but cannot be used."""
 
     def __init__(self) -> None:
-        self._blocks: list[Floats] = [np.empty(0)]
+        self._blocks: list[Floats] = []
         self._odd: dict[int, Any] = {}  # By row, as they were given: those that are not a number from 0 to 1.
         self._rows = 0
 
     def add(self, given: list[Any]) -> None:
         kinds = set(map(type, given))
-        if kinds == {NoneType}:
+        if kinds <= {NoneType}:
             scores = np.full(len(given), np.nan)
         else:
             are_plain = kinds <= {float, NoneType}

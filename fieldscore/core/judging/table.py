@@ -75,11 +75,14 @@ class Table(Remembers):
         return self.scored & ~self.gold_null
 
     @cached_property
-    def in_baseline(self) -> Mask:
-        """The rows that answering null everywhere has: line items' nulls are scored only once they are paired."""
+    def in_line_item(self) -> Mask:
         fields = self.evidence.fields
-        in_line_item = np.array([each.in_line_item for each in fields.values], bool)[self._own(fields.codes)]
-        return self.in_gold & ~(in_line_item & self.gold_null)
+        return self._own(fields.column([each.in_line_item for each in fields.values], bool))
+
+    @cached_property
+    def in_baseline(self) -> Mask:
+        """The rows of a run that answers null everywhere. A line item's nulls are scored only once it is paired."""
+        return self.in_gold & ~(self.in_line_item & self.gold_null)
 
     @cached_property
     def document(self) -> Codes:

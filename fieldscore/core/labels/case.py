@@ -13,7 +13,7 @@ from ..base.options import Options
 from ..base.values import tidy_label, to_json_type
 from ..base.wording import show
 from ..fields.schema import Schema, SchemaCache
-from ..matching.applying import Matching
+from ..matching.matching_file import Matching
 from ..matching.rules import BENCHMARK, STRICT, Rules
 from .gold import GoldLeaves
 from .gold_faults import BROKEN, GoldFaults
@@ -49,10 +49,6 @@ class WithSchema:
 
 
 AnyCase = TypeVar("AnyCase", Case, dict[str, Any])
-
-
-def position_id(position: int) -> str:
-    return f"#{position}"
 
 
 def read_cases(
@@ -162,7 +158,7 @@ def _read_case(
     else:
         leaves, sampling = reader.read(schema.root, gold, place), None
     return Case(
-        position_id(position) if own_id is None else own_id,
+        f"#{position}" if own_id is None else own_id,
         own_id is not None,
         (family and tidy_label(family)) or DEFAULT_FAMILY,
         record.get("state"),

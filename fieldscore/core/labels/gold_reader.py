@@ -1,5 +1,6 @@
 """Checking gold against its schema, and flattening it to one entry for each leaf."""
 
+from functools import partial
 from itertools import filterfalse
 from sys import intern
 from types import NoneType
@@ -12,7 +13,7 @@ from ..base.options import Options
 from ..base.values import JSON_ATOMS, fold, to_json_type
 from ..base.wording import listed, show, suggest
 from ..fields.containers import RecordField
-from ..fields.envelopes import ABOUT_AN_ANSWER
+from ..fields.envelopes import ABOUT_AN_ANSWER, unwrap
 from ..fields.field import UNLABELLED, Field
 from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, GoldLeaves, UnreadableCell
 from .gold_faults import EXTRA, UNREADABLE, GoldFaults
@@ -20,20 +21,6 @@ from .gold_faults import EXTRA, UNREADABLE, GoldFaults
 _OF_ONE_ROW = 'If the schema describes one row of an array, put it under "items" beside "type": "array".'
 _READ_IN_PLACE = JSON_ATOMS | {list}
 _ALLOWED_BESIDE_GOLD = GOLD_ENVELOPE_KEYS | ABOUT_AN_ANSWER  # Gold is often a model's answer, corrected.
-_TEXTS_KEPT = 100_000
-
-
-class _PlainTexts(dict[str, bool]):
-    """Whether each text is surely neither a word for null nor the marker for "not labelled". Tables repeat theirs."""
-
-    def __init__(self, options: Options) -> None:
-        self.words = {*(options.nulls if options.coerce else ()), *map(fold, filter(None, [options.not_labelled]))}
-
-    def __missing__(self, text: str) -> bool:
-        is_plain = fold(text) not in self.words
-        if len(self) < _TEXTS_KEPT:
-            self[text] = is_plain
-        return is_plain
 
 
 class GoldReader:
@@ -41,7 +28,8 @@ class GoldReader:
 
     def __init__(self, options: Options, faults: GoldFaults) -> None:
         self._options, self._faults = options, faults
-        self._is_plain = _PlainTexts(options) if options.coerce or options.not_labelled else None
+        # The texts that do not stand for themselves: words for null, and the marker for "not labelled".
+        self._special = {*(options.nulls if options.coerce else ()), *map(fold, filter(None, [options.not_labelled]))}
         self._place, self._keeps_null_items = "", False
 
     def read(
@@ -56,7 +44,7 @@ class GoldReader:
             self._note_extra_keys(record, given)
         if record.remarks:
             given = dict.fromkeys(record.remarks, UNLABELLED) | given
-        values, sources, is_plain = into.values, into.sources, self._is_plain
+        values, sources, special = into.values, into.sources, self._special
         for name, field, plain_type in record.members:
             value = entry = given.get(name)
             # The usual golds are read in place, which halves the time that a case takes.
@@ -66,7 +54,7 @@ class GoldReader:
                     value, own_source = entry.get("value", entry), intern(named) or source
                 elif len(entry) == 1:
                     value = entry.get("value", entry)
-            if field.record or (is_plain is not None and not _is_as_written(field, value, is_plain)):
+            if field.record or (special and not _is_as_written(field, value, special)):
                 self._field(field, entry, into, source)
                 continue
             if type(value) is not plain_type:
@@ -142,17 +130,12 @@ class GoldReader:
         """With `coerce`, a blank or a word for null is null, as in answers: one that equals its gold is right."""
         if not self._options.coerce:
             return value
-        if isinstance(value, str):
-            return (
-                None
-                if (field.scalar.means_null(value, self._options) if field.scalar else self._options.means_null(value))
-                else value
-            )
+        means_null = (
+            partial(field.scalar.means_null, options=self._options) if field.scalar else self._options.means_null
+        )
         if isinstance(value, list) and field.item and field.scalar:
-            return [
-                item for item in value if not field.scalar.means_null(field.scalar.unwrap(item)[0], self._options)
-            ] or None
-        return value
+            return [item for item in value if not means_null(unwrap(item)[0])] or None
+        return None if means_null(value) else value
 
     def _leaf(self, field: Field, given: Any, alternatives: list[Any]) -> Any:
         if (value := field.read(given)) is None:
@@ -189,9 +172,8 @@ class GoldReader:
         if (columns := record.plain_columns(rows)) is None:
             return None
         for field, column in zip(record.leaves, columns, strict=True):
-            kinds, is_plain = set(map(type, column)), self._is_plain
-            texts = set(column) if str in kinds else ()
-            if is_plain is not None and not all(_is_as_written(field, each, is_plain) for each in texts):
+            kinds, special = set(map(type, column)), self._special
+            if special and str in kinds and not all(_is_as_written(field, each, special) for each in set(column)):
                 return None
             if kinds - {field.plain_type, NoneType}:
                 nulls = column.count(None) if NoneType in kinds else 0
@@ -214,9 +196,9 @@ def read_label(field: Field, given: Any) -> Any:
     return gold.values[0]
 
 
-def _is_as_written(field: Field, value: Any, is_plain: _PlainTexts) -> bool:
+def _is_as_written(field: Field, value: Any, special: set[str]) -> bool:
     if type(value) is str:
-        return is_plain[value] and not field.options.get("null_words")
+        return fold(value) not in special and not field.options.get("null_words")
     return type(value) is not list
 
 

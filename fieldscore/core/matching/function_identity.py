@@ -7,11 +7,21 @@ import inspect
 import site
 import sys
 import sysconfig
+from collections.abc import Mapping
 from contextlib import suppress
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 _DEEPEST = 40  # Well within Python's limit on recursion.
+
+
+def in_plain_values(value: Any) -> Any:
+    """An option as plain values, for a signature."""
+    if isinstance(value, Mapping):
+        return [[str(key), in_plain_values(each)] for key, each in value.items()]
+    if isinstance(value, list | tuple):
+        return list(map(in_plain_values, value))
+    return function_identity(value) if callable(value) else value
 
 
 def function_identity(function: Any) -> list[str]:

@@ -1,7 +1,6 @@
 """The names of the matching options, and the checks of their values."""
 
 from collections.abc import Callable, Collection, Mapping
-from numbers import Real
 from typing import Any
 
 from ..base.errors import InputError
@@ -45,18 +44,10 @@ def _some_of(known: Any) -> Callable[[Any], list[str]]:
     return check
 
 
-def _number(least: float, most: float, remedy: str) -> Callable[[Any], float]:
-    def check(given: Any) -> float:
-        _need(isinstance(given, Real) and not isinstance(given, bool) and least <= given <= most, remedy)  # type: ignore[operator]
-        return float(given)
-
-    return check
-
-
-def _precision(is_allowed: Callable[[Number], bool], remedy: str) -> Callable[[Any], Number | None]:
-    def check(given: Any) -> Number | None:
+def _number(is_allowed: Callable[[Number], bool], remedy: str, *, as_float: bool = False) -> Callable[[Any], Any]:
+    def check(given: Any) -> Any:
         _need((number := as_number(to_json_type(given))) is not None and is_allowed(number), remedy)
-        return number
+        return float(given) if as_float else number
 
     return check
 
@@ -94,10 +85,10 @@ def _aliases(given: Any) -> list[list[str]]:
     return sorted(map(_texts, given))
 
 
-_fraction = _precision(lambda n: 0 <= n < 1, "Give a fraction from 0 to below 1.")
+_fraction = _number(lambda n: 0 <= n < 1, "Give a fraction from 0 to below 1.")
 _CHECKS: dict[str, Callable[[Any], Any]] = {
-    "weight": _number(0, 1e6, "Give a number from 0 to 1,000,000."),
-    "threshold": _number(1e-6, 1, "Give a number above 0, and at most 1."),
+    "weight": _number(lambda n: 0 <= n <= 1e6, "Give a number from 0 to 1,000,000.", as_float=True),
+    "threshold": _number(lambda n: 1e-6 <= n <= 1, "Give a number above 0, and at most 1.", as_float=True),
     "from": _as_it_is(lambda given: isinstance(given, str) and bool(given), "Give the prediction's key, as a string."),
     "ordered": _as_it_is(lambda given: isinstance(given, bool), "Give true or false."),
     "compare": _as_it_is(callable, "Give a Python function of the gold and the answer."),
@@ -108,9 +99,9 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "strip": _strip,
     "replace": _replace,
     "aliases": _aliases,
-    "decimals": _precision(lambda n: n in range(-20, 21), "Give a whole number from -20 to 20."),
+    "decimals": _number(lambda n: n in range(-20, 21), "Give a whole number from -20 to 20."),
     "rel_tol": lambda given: _fraction(read_rate(to_json_type(given))),
-    "abs_tol": _precision(lambda n: 0 <= n < 1e300, "Give a number of 0 or more."),
+    "abs_tol": _number(lambda n: 0 <= n < 1e300, "Give a number of 0 or more."),
 }
 
 

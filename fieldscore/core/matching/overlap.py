@@ -29,11 +29,6 @@ class OverlappingWords(Matcher):
         assert rules.overlap_tokens
         self.rules, self.token_set = rules, rules.overlap_tokens
 
-    def same(self, gold: str, answer: str) -> bool:
-        return overlap(self.token_set(gold), self.token_set(answer)) and (
-            self.rules.forgives_figures or figures_agree(gold, answer)
-        )
-
     def table(self, golds: Sequence[str], answers: Sequence[str]) -> NDArray[np.bool_]:
         (rows, row_of), (columns, column_of) = self._distinct(golds), self._distinct(answers)
         search = _OverlapSearch(

@@ -10,10 +10,9 @@ from unicodedata import category, normalize
 
 from .matcher import KeyMatcher
 from .normalising import plain_text
-from .verdicts import CORRECT, DIFFERENT, EQUAL, EQUAL_NORMALISED, Reason, Verdict
+from .verdicts import CORRECT, DIFFERENT, EQUAL, EQUAL_NORMALISED, Reason, Verdict, shared_verdict
 
 Step = tuple[str, Callable[[str], str]]  # The option as a reason names it, and what it does.
-_REMEMBERED = 1 << 16
 # Latin, Greek, Cyrillic, Hebrew and Arabic marks. Those of other scripts are vowels, and no accents.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]")
 _STROKED = str.maketrans("øØłŁđĐħĦ", "oOlLdDhH")
@@ -34,11 +33,6 @@ IGNORABLE: dict[str, Callable[[str], str]] = {
     "spaces": lambda text: "".join(plain_text(text).split()),
     "punctuation": lambda text: "".join(filter(_is_kept, plain_text(text))),
 }
-
-
-@lru_cache(maxsize=256)
-def equal_by(option: str) -> Verdict:
-    return Verdict(CORRECT, 1.0, Reason.EQUAL_BY_OPTION, (option,))
 
 
 def stages(text: str, steps: Sequence[Step]) -> list[str]:
@@ -67,16 +61,11 @@ class Rewritten(KeyMatcher):
 
     def __init__(self, inner: KeyMatcher, steps: Sequence[Step], word_steps: Sequence[Step] | None = None) -> None:
         self.inner, self.steps, self.word_steps = inner, steps, word_steps
-        self._known: dict[str, tuple[list[str], Hashable]] = {}
+        self._read = lru_cache(maxsize=1 << 16)(self._stages_and_key)
 
-    def _read(self, value: str) -> tuple[list[str], Hashable]:
-        """The value's `stages`, and the key of the last."""
-        if (known := self._known.get(value)) is None:
-            if len(self._known) >= _REMEMBERED:
-                self._known.clear()
-            texts = stages(value, self.steps)
-            known = self._known[value] = texts, self.inner.key(texts[-1])
-        return known
+    def _stages_and_key(self, value: str) -> tuple[list[str], Hashable]:
+        texts = stages(value, self.steps)
+        return texts, self.inner.key(texts[-1])
 
     def text(self, value: str) -> str:
         return self._read(value)[0][-1]
@@ -94,8 +83,9 @@ class Rewritten(KeyMatcher):
         if key != gold_key:
             by_words = self.inner.judge(self.words(gold), self.words(answer))
             return DIFFERENT if by_words.outcome == CORRECT else by_words
-        taken = indexOf(map(self.inner.same, golds, answers), True)
-        return equal_by(self.steps[taken - 1][0]) if taken else EQUAL_NORMALISED
+        if taken := indexOf(map(self.inner.same, golds, answers), True):
+            return shared_verdict(CORRECT, 1.0, Reason.EQUAL_BY_OPTION, (self.steps[taken - 1][0],))
+        return EQUAL_NORMALISED
 
     def pair_off(self, golds: Sequence[str], answers: Sequence[str]) -> tuple[int, Verdict]:
         matched, verdict = super().pair_off(golds, answers)
@@ -107,6 +97,5 @@ class Rewritten(KeyMatcher):
         return matched, verdict
 
 
-@lru_cache(maxsize=256)
 def items_match_by(option: str) -> Verdict:
-    return Verdict(CORRECT, 1.0, Reason.ITEMS_MATCH_BY_OPTION, (option,))
+    return shared_verdict(CORRECT, 1.0, Reason.ITEMS_MATCH_BY_OPTION, (option,))

@@ -14,7 +14,7 @@ from ..base.wording import clip, show
 from .figures import figures_agree
 from .matcher import Matcher
 from .rewriting import Rewritten, items_match_by
-from .verdicts import CORRECT, EQUAL, WRONG, Reason, Verdict, figure_differs
+from .verdicts import CORRECT, EQUAL, WRONG, Reason, Verdict, shared_verdict
 
 # Of how many words are shared, and how many the two texts have between them.
 _OF_WORDS: dict[str, Callable[[Any, Any], Any]] = {
@@ -27,9 +27,8 @@ ANLS_THRESHOLD = 0.5
 _NOISE = 1e-9  # So that 1 - 1/5 reaches 0.8.
 
 
-@lru_cache(maxsize=4096)
 def _graded(option: str, score: float, threshold: float, is_right: bool, partial: float) -> Verdict:
-    return Verdict(CORRECT if is_right else WRONG, partial, Reason.SIMILARITY, (option, score, threshold))
+    return shared_verdict(CORRECT if is_right else WRONG, partial, Reason.SIMILARITY, (option, score, threshold))
 
 
 class Similar(Matcher):
@@ -51,12 +50,6 @@ class Similar(Matcher):
             distances = require("rapidfuzz.distance", f"The similarity {name}")
             self._score = getattr(distances, _OF_LETTERS[name]).normalized_similarity
 
-    def score(self, gold: str, answer: str) -> float:
-        return 1.0 if self.equal.same(gold, answer) else self._score(self._form(gold), self._form(answer))
-
-    def same(self, gold: str, answer: str) -> bool:
-        return self.score(gold, answer) >= self._least and self._figures_agree(gold, answer)
-
     def _figures_agree(self, gold: str, answer: str) -> bool:
         if self.name not in _OF_WORDS or self.equal.same(gold, answer):
             return True
@@ -65,9 +58,9 @@ class Similar(Matcher):
     def judge(self, gold: str, answer: str) -> Verdict:
         if self.equal.same(gold, answer):
             return self.equal.judge(gold, answer)
-        is_right = (score := self.score(gold, answer)) >= self._least
+        is_right = (score := self._score(self._form(gold), self._form(answer))) >= self._least
         if is_right and not self._figures_agree(gold, answer):
-            return figure_differs(score)
+            return shared_verdict(WRONG, score, Reason.FIGURE_DIFFERS)
         partial = score * is_right if self.name == "anls" else 1.0 if is_right else score
         return _graded(f"similarity: {self.name}", score, self.threshold, is_right, partial)
 

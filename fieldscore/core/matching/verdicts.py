@@ -79,6 +79,8 @@ ITEM_INVENTED = Verdict(HALLUCINATED, 0.0, Reason.ITEM_INVENTED, in_gold=False)
 GOLD_ONLY = Verdict(UNSCORED, 0.0, Reason.GOLD_ONLY)
 NOT_LABELLED = Verdict(UNSCORED, 0.0, Reason.NOT_LABELLED, in_gold=False)
 
+shared_verdict = lru_cache(maxsize=4096)(Verdict)
+
 
 def failed(failure: Failure) -> Verdict:
     return Verdict(FAILED, 0.0, Reason.CASE_FAILED, (replace(failure, mend=None),))  # `mend` holds the whole reply.
@@ -93,11 +95,6 @@ def malformed(expected: str) -> Verdict:
 def words_differ(shared: int, in_gold: int, in_answer: int) -> Verdict:
     """Partial is token F1."""
     return Verdict(WRONG, 2 * shared / (in_gold + in_answer), Reason.WORDS_DIFFER, (shared, in_gold, in_answer))
-
-
-@lru_cache(maxsize=4096)
-def figure_differs(similarity: float) -> Verdict:
-    return Verdict(WRONG, similarity, Reason.FIGURE_DIFFERS)
 
 
 @lru_cache(maxsize=4096)

@@ -29,7 +29,7 @@ def worst_table(measure: Measure, table: Table, failed: Mask) -> Table:
     if not rows.any():
         return table
     candidates = [table, *(_answered(table, rows, outcome) for outcome in (MISSED, INVALID))]
-    if (items := rows & ~table.gold_null & _in_line_item(table)).any():
+    if (items := rows & ~table.gold_null & table.in_line_item).any():
         candidates += [_with_other_items(each, items) for each in candidates[1:]]
     return min(candidates, key=lambda candidate: round(measure.sign * (measure(candidate) or 0.0), 12))
 
@@ -43,11 +43,6 @@ def _answered(table: Table, rows: Mask, outcome: int) -> Table:
         confidence=np.where(rows, _SURER_THAN_ANY, table.confidence),
         p_null=np.where(rows, np.where(nulls, -_EXTREME, _EXTREME), table.p_null),
     )
-
-
-def _in_line_item(table: Table) -> Mask:
-    known = table.evidence.fields
-    return known.column([field.in_line_item for field in known.values], bool)[table.row]
 
 
 def _with_other_items(table: Table, items: Mask) -> Table:

@@ -17,7 +17,7 @@ import pytest
 from fieldscore import score
 from fieldscore.core.base.declarations import options_of
 from fieldscore.core.base.options import Options
-from fieldscore.core.matching.matching_file import in_plain_values
+from fieldscore.core.matching.function_identity import in_plain_values
 
 TOLERANCE = 0
 
