@@ -1,13 +1,15 @@
 """The command's CPU time as a ratio to the published scorer's, and how it scales.
 
-    python -m benchmarks.speed [ratios] [scaling] [startup] [calls] [--reference DIR]
+    python -m benchmarks.speed [ratios] [scaling] [startup] [calls] [family] [--reference DIR] [--against DIR]
 
 Both scorers run as whole processes on the same two files. Each side's start-up, the CPU of a one-case run, is
-subtracted and reported apart.
+subtracted and reported apart. `family` compares this checkout with the one that `--against` names, such as a release.
 """
 
 import argparse
 import json
+import os
+import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -23,8 +25,8 @@ EMPTY_COMMAND = "import numpy, typer; typer.run(lambda: None)"
 
 
 class Bench:
-    def __init__(self, folder: Path, reference: Path, repeats: int) -> None:
-        self.folder, self.reference, self.repeats = folder, reference, repeats
+    def __init__(self, folder: Path, reference: Path, repeats: int, against: Path | None, data: Path) -> None:
+        self.folder, self.reference, self.repeats, self.against, self.data = folder, reference, repeats, against, data
 
     def files(self, workload: str, cases: int, items: int = 100) -> tuple[Path, Path]:
         folder = self.folder / f"{workload}-{cases}-{items}"
@@ -101,19 +103,35 @@ class Bench:
         (seconds,) = typical(self.repeats, partial(call_seconds, rewards))
         report("one case of ten fields, as a reward", f"{1000 * seconds / len(invoices):.3f} ms", "at most 0.2 ms")
 
+    def family(self) -> None:
+        if self.against is None:
+            report("the longlist family", "not measured", "it needs --against")
+            return
+        runs = (partial(self.family_seconds, checkout) for checkout in (ROOT, self.against))
+        ours, theirs = typical(self.repeats, *runs)
+        figure = f"{ours / theirs:.2f}x ({ours:.2f} s against {theirs:.2f} s)"
+        report("the longlist family, against the other", figure, "at most 0.5x of release 0.2.0")
+
+    def family_seconds(self, checkout: Path) -> float:
+        command = [sys.executable, ROOT / "benchmarks/longlist_family.py", checkout.resolve(), self.data]
+        return float(subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}))
+
 
 def main() -> None:
-    parts = ["ratios", "scaling", "startup", "calls"]
+    parts = ["ratios", "scaling", "startup", "calls", "family"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=parts, help=", ".join(parts))
     parser.add_argument(
         "--reference", type=Path, default=ROOT.parent / "shared/reference", help="holds run_published.py"
     )
+    parser.add_argument("--against", type=Path, help="another checkout of this package")
+    parser.add_argument("--data-dir", type=Path, default=ROOT.parent / "shared/data", help="holds LongListBench")
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the workloads between runs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.keep or Path(scratch), arguments.reference, arguments.repeats)
+        folder = arguments.keep or Path(scratch)
+        bench = Bench(folder, arguments.reference, arguments.repeats, arguments.against, arguments.data_dir)
         for part in arguments.parts:
             getattr(bench, part)()
 

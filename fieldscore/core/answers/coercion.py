@@ -13,7 +13,7 @@ _RECORDS_KEPT, _TEXTS_KEPT = 256, 50_000
 
 
 class _Texts(dict[str, Any]):
-    """What each text means in one field. Long tables repeat theirs."""
+    """A cache of what each text means in one field, since long tables repeat their texts."""
 
     def __init__(self, field: Field, options: Options) -> None:
         self.field, self.options = field, options
@@ -36,14 +36,14 @@ class Coercion:
         self._columns = lru_cache(_RECORDS_KEPT)(lambda record: [_Texts(leaf, options) for leaf in record.leaves])
 
     def of_columns(self, record: RecordField, columns: list[list[Any]]) -> list[list[Any]]:
-        """The values of a table, with a column for each of the record's leaves."""
+        """Coerce the values of a table that has a column for each of the record's leaves."""
         return [
             [texts[value] if type(value) is str else value if value is None else texts.read(value) for value in column]
             for column, texts in zip(columns, self._columns(record), strict=True)
         ]
 
     def apply(self, record: RecordField, answers: Answers) -> None:
-        """Read the answers of a case or of one line item, in place."""
+        """Coerce the answers of a case or of one line item, in place."""
         answers.values = [
             texts[value] if type(value) is str else value if value is None else texts.read(value)
             for value, texts in zip(answers.values, self._columns(record), strict=True)

@@ -1,4 +1,4 @@
-"""Whatever stands for one prediction, read as its id and its answers, or why it has none."""
+"""Reading one prediction, in any form, into its id and its answers, or the reason why it has none."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -32,11 +32,11 @@ class Prediction:
 
 
 class PredictionRecord(dict[Any, Any]):
-    """A wrapper that we made, so its keys are ours even if the schema has a field called `id` or `error`."""
+    """A wrapper that this package made. Its `id` and `error` are never fields, even if the schema has those."""
 
 
 def as_record(given: Any, place: str, declared: Collection[str]) -> dict[Any, Any]:
-    """Whatever stands for one prediction, as its answers or a wrapper."""
+    """A prediction in any form as a dict: either its answers, or a wrapper around them."""
     if type(given) is not dict:
         if isinstance(given, PredictionRecord):
             return given
@@ -65,14 +65,14 @@ def as_record(given: Any, place: str, declared: Collection[str]) -> dict[Any, An
 
 
 def _are_rows(given: list[Any], declared: Collection[str]) -> bool:
-    """Not a server's messages, nor an array around the one object that holds the rows."""
+    """Whether a list is the answer's rows, and not a server's messages or an array around the object of rows."""
     if ROWS not in declared or unwrap_list(given):
         return False
     return not (len(given) == 1 and isinstance(given[0], dict) and isinstance(given[0].get(ROWS), list))
 
 
 def _from_server(record: dict[Any, Any], declared: Collection[str]) -> dict[Any, Any]:
-    """A key that the schema declares is a field, so it cannot be what marks a server's response."""
+    """A server's response as a wrapper, or else the record. A key that the schema declares never marks one."""
     if "prediction" not in record or "prediction" in declared:
         if response := unwrap_response(record, declared):
             return PredictionRecord(response)
@@ -95,7 +95,7 @@ def _with_id(key: Any, record: dict[Any, Any], declared: Collection[str]) -> dic
 
 
 def read_prediction(record: dict[Any, Any], declared: Collection[str], place: str) -> Prediction:
-    """A key that the schema declares is a field, whatever else it might have meant."""
+    """Split a record into id, answers and failure. A key that the schema declares is always taken as a field."""
     if "prediction" in record and ("prediction" not in declared or isinstance(record, PredictionRecord)):
         answers, error = record["prediction"], record.get("error")
         if error is not None and not is_error(error):
@@ -124,7 +124,7 @@ def read_prediction(record: dict[Any, Any], declared: Collection[str], place: st
 
 
 def _details(wrapper: dict[Any, Any]) -> dict[Any, Any] | None:
-    """Its other keys. Lists and long texts are left out: they are replies, and would fill the memory."""
+    """A wrapper's other keys. Lists and long texts are left out: they are replies, and would fill the memory."""
     if _WRAPPER_KEYS.issuperset(wrapper):
         return None
     others = ((key, value) for key, value in wrapper.items() if key not in _WRAPPER_KEYS)
@@ -136,7 +136,7 @@ def _is_brief(value: Any) -> bool:
 
 
 def _reply_beside_no_fields(record: dict[Any, Any], declared: Collection[str]) -> Reading | None:
-    """A record that has a reply under another name, and no field, has not answered null to everything."""
+    """The answers of a record that has no field, but a reply under a name such as `output`. None if it has none."""
     if record.get("refusal"):
         return Failure(FailureCode.REFUSED, f"the model refused: {describe_error(record['refusal'])}")
     for name in filter(record.__contains__, NAMES_FOR_A_REPLY):

@@ -142,12 +142,12 @@ class AnswerReader:
         return [Answers(list(row), unsaid, unsaid, unsaid, at) for at, row in enumerate(zip(*columns, strict=True))]
 
     def _parsed(self, value: Any) -> Any:
-        """With `coerce`, a record or its list may come as JSON in a string."""
+        """The value, parsed if `coerce` is on and it is a string that holds a JSON object or array."""
         parsed = parse_structure(value.strip()) if self._coercion and isinstance(value, str) else None
         return value if parsed is None else parsed
 
     def _finished(self, record: RecordField, answers: Answers) -> Answers:
-        """The answers of a whole case or line item, coerced. In an item, one of no weight could pass for invented."""
+        """Coerce a case's or an item's answers. An item loses those of weight 0, which could make it seem invented."""
         if self._coercion:
             self._coercion.apply(record, answers)
         for at in record.weightless if record.path else ():
@@ -160,7 +160,7 @@ def _has_value(values: list[Any]) -> bool:
 
 
 def _lacks_every_field(root: RecordField, given: dict[Any, Any]) -> Failure | None:
-    """Only `{}` is a way of saying null to everything."""
+    """The failure of an object that has keys, but none of the schema's. An empty object answers null to all."""
     if not root.names.isdisjoint(given) or not given or not root.names:
         return None
     if holders := [key for key, held in given.items() if isinstance(held, dict) and not root.names.isdisjoint(held)]:
@@ -169,7 +169,7 @@ def _lacks_every_field(root: RecordField, given: dict[Any, Any]) -> Failure | No
 
 
 def _opened(field: Field, entry: Any, around: Answer) -> Answer:
-    """A value with what its envelope says of it. Where that says nothing, what is `around` it holds."""
+    """An entry's value, scores and details. Those that its envelope lacks are taken from `around`."""
     value, envelope = field.unwrap(entry)
     _, confidence, p_null, details = around
     if envelope:
@@ -184,7 +184,7 @@ def _opened(field: Field, entry: Any, around: Answer) -> Answer:
 
 
 def _leaf(field: Field, entry: Any, around: Answer) -> Answer:
-    """Where a list's items have envelopes, the list is as sure as its least sure item."""
+    """A leaf's answer. If a list's items have envelopes, its confidence is the lowest of theirs."""
     answer = _opened(field, entry, around)
     if type(answer.value) is not list or not any(envelope for _, envelope in map(unwrap, answer.value)):
         return answer
@@ -196,7 +196,7 @@ def _leaf(field: Field, entry: Any, around: Answer) -> Answer:
 
 
 def _flat_members(record: RecordField, given: dict[Any, Any], into: Answers) -> Answers:
-    """`_leaf` for each field, but with the usual answers read in place, which takes half the time."""
+    """Add each field's answer as `_leaf` would. Reading the usual ones in this loop takes half the time."""
     values, confidences, p_nulls = into.values, into.confidences, into.p_nulls
     nothing, entries = [None] * len(record.fields), list(map(given.get, record.fields))
     into.details += nothing

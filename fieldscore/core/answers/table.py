@@ -29,7 +29,7 @@ class Answers:
     confidences: list[Any] = field(default_factory=list)
     p_nulls: list[Any] = field(default_factory=list)
     details: list[Any] = field(default_factory=list)
-    position: int = 0  # For a line item, where it stood in its list,
+    position: int = 0  # For a line item, its position in its list,
     suffix: str | None = None  # and for an entry of a map, what it adds to the map's address.
 
     @classmethod
@@ -61,7 +61,7 @@ class Items:
 
 @dataclass(frozen=True, slots=True)
 class NotARecord:
-    """What stood where a record belonged. It is each leaf's answer, and no leaf can read it."""
+    """A value that was given in place of a record. It is the answer to each leaf, and is invalid for each."""
 
     given: Any
 
@@ -81,7 +81,7 @@ class AnswerRow(NamedTuple):
 def answer_rows(
     record: RecordField, answers: Answers, within: Address = ROOT, *, with_lists: bool = False
 ) -> Iterator[AnswerRow]:
-    """Every answer, in the schema's order. A list that has items gives theirs, and `with_lists` itself before them."""
+    """Every answer, in the schema's order. A list of records gives its items', after itself if `with_lists`."""
     for leaf, answer in zip(record.leaves, answers, strict=True):
         address = within.member(" (key)" if leaf.is_key else record.suffix_of(leaf))
         has_items = isinstance(answer.value, Items)

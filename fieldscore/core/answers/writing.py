@@ -1,4 +1,4 @@
-"""A table of answers in its schema's shape again, as a prediction or gold has it."""
+"""Writing a table of answers back in its schema's shape, as a prediction or gold has it."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Keeping memory management out of work that makes many objects and no cycles."""
+"""Running the garbage collector less often during work that makes many objects and no cycles."""
 
 import gc
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
-    """By default every few hundred new objects start a search, and some searches visit all that the program holds."""
+    """Raise the collector's threshold for the block. By default it runs after every few hundred new objects."""
     before = gc.get_threshold()
     if not 0 < before[0] < _OBJECTS_BETWEEN_COLLECTIONS:  # Already so, perhaps by a thread that will put it back.
         yield

@@ -1,4 +1,4 @@
-"""Keeping what has been worked out from an object that never changes."""
+"""Caching what is computed from an object that never changes."""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -8,7 +8,7 @@ Value = TypeVar("Value")
 
 class Remembers:
     def remembered(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """As `cached_property`, for what a later layer derives."""
+        """The result of `compute`, cached under `key`. Later layers use it in place of a `cached_property`."""
         known = vars(self).setdefault("_remembered", {})
         if key not in known:
             known[key] = compute()

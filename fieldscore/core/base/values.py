@@ -1,4 +1,4 @@
-"""Python's many spellings of JSON's few kinds of value."""
+"""Converting Python's, numpy's and pydantic's values to JSON's types, and tidying names and labels."""
 
 import dataclasses
 import datetime as dt
@@ -15,11 +15,11 @@ import numpy as np
 
 from .limits import MAX_NESTING
 
-JSON_ATOMS = frozenset({str, int, float, bool, type(None)})
+JSON_ATOMS: frozenset[type] = frozenset({str, int, float, bool, type(None)})
 JSON_TYPES = JSON_ATOMS | {list, dict}
 # Where the values come from that pydantic makes of a JSON string, beside its URLs. Importing them would slow start-up.
 _WRITTEN_AS_TEXT = ("uuid", "pathlib", "ipaddress")
-_UNDERSTOOD: tuple[type, ...] = (*JSON_TYPES, bytes, Decimal, dt.date, dt.time, dt.timedelta)
+_UNDERSTOOD = (*JSON_TYPES, bytes, Decimal, dt.date, dt.time, dt.timedelta)
 _SPACING = re.compile(r"[\s_\-./:*\[\]'\"\u0300-\u036f\u200b\ufeff]+")
 
 
@@ -70,7 +70,7 @@ class ModelValues:
 
 
 def field_names(model: Any) -> dict[str, list[str]]:
-    """For each field of a pydantic model, the names that it goes by. The first is its schema's, the last its dump's."""
+    """Every name of each field of a pydantic model. The first is that in its schema, the last that in its dump."""
     found = {}
     for name, field in model.model_fields.items():
         choices = getattr(field.validation_alias, "choices", None)
@@ -82,7 +82,7 @@ def field_names(model: Any) -> dict[str, list[str]]:
 
 
 def open_model(model: Any) -> Any:
-    """What the object holds, as `ModelValues`. Serializers and `exclude` say how it is saved, not what was found."""
+    """A pydantic object's values as `ModelValues`. Its serializers and `exclude` are ignored."""
     if isinstance(model, ModelValues):
         return model
     if not hasattr(type(model), "model_fields"):
@@ -102,7 +102,7 @@ def open_model(model: Any) -> Any:
 
 
 def _needs_serializer(value: Any, field: Any) -> bool:
-    """A class of the user's own, or a field that the schema asks for as JSON text."""
+    """Whether a value is of the user's own class, or of a field that the schema asks for as JSON text."""
     if any(type(each).__name__ == "Json" for each in field.metadata):
         return True
     item = value[0] if type(value) is list and value else value
@@ -135,7 +135,7 @@ def model_values(value: Any, declared: Mapping[str, Any], depth: int = 0) -> Any
 
 
 def _fields_under(key: Any, declared: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A key that is no field may be a wrapper's, such as `prediction`."""
+    """The fields under a key. One that is no field may be a wrapper, such as `prediction`, so it keeps them all."""
     if (field := declared.get(key)) is None:
         return declared
     record = (field.line_item or field).record
@@ -158,7 +158,7 @@ def tidy_label(text: str) -> str:
 
 
 def spelling(name: str) -> str:
-    """The same for `Due Date`, `due_date` and `dueDate`, and whatever the accents."""
+    """A name without case, spacing or accents, so that `Due Date`, `due_date` and `dueDate` are equal."""
     return _SPACING.sub("", unicodedata.normalize("NFKD", name).casefold()) or name
 
 
@@ -176,5 +176,5 @@ def cell_text(value: Any) -> Any:
 
 
 def canonical_bytes(value: Any) -> bytes:
-    """Equal bytes for equal plain values. Later versions of marshal depend on which objects are shared."""
+    """Bytes that are equal for equal plain values. Those of later marshal formats depend on shared objects."""
     return marshal.dumps(value, 2)

@@ -1,4 +1,4 @@
-"""The keys that stand for a record's fields. Answers and gold are named by this one table, whatever file holds them."""
+"""The one table of the keys that name a record's fields, for answers and gold alike."""
 
 import re
 import unicodedata
@@ -16,7 +16,7 @@ cached_spelling = lru_cache(maxsize=4096)(spelling)
 
 @lru_cache(maxsize=1 << 15)
 def opaque_name(key: str) -> str:
-    """A name for a field whose key would give its answer away. The key still answers it, though no case holds it.
+    """A hashed name, for a field whose key would give its answer away. A prediction may still use the key.
 
     The form is fixed, since stored predictions rest on it.
 
@@ -45,7 +45,7 @@ class Aliases(Collection[str]):
 
     @cached_property
     def _by_spelling(self) -> dict[str, str | None]:
-        """None where two fields are spelt alike."""
+        """The field that each normalised spelling names, or None where it could be two."""
         names: dict[str, str | None] = {}
         for name in self._names:
             spelt = cached_spelling(name)
@@ -57,7 +57,7 @@ class Aliases(Collection[str]):
         return all(map(_OPAQUE.fullmatch, self._names))
 
     def field_for(self, key: Any, *, loosely: bool = True) -> str | None:
-        """The name of the field that a key answers, `from` aside. Another spelling counts only `loosely`."""
+        """The name of the field that a key answers, ignoring `from`. With `loosely`, case and spacing may differ."""
         if not isinstance(key, str):
             return None
         if key in self._names:

@@ -39,7 +39,7 @@ class _Sequence(Field):
 
 
 class ListField(_Sequence):
-    """Scalars, in any order unless it is `ordered`, scored as one field. Its options are its item's."""
+    """A list of single values, scored as one field, in any order unless it is `ordered`. It has its item's options."""
 
     expected = f"a list of at most {MAX_LIST_ITEMS:,} items"
     item: Scalar
@@ -121,7 +121,7 @@ class RecordField(Field):
         self.others = others if others and others.type == "map" else None
         self.about: frozenset[str] = frozenset()  # Keys that the schema asks for, but that are about the answers.
         self.remarks: frozenset[str] = frozenset()  # Its fields that are scored only where the gold has their key.
-        self.other_names: Mapping[str, str] = {}  # A pydantic model's aliases, with the names that they stand for.
+        self.other_names: Mapping[str, str] = {}  # A pydantic model's aliases, with the names that they mean.
         self.prefix = path  # What its leaves' paths start with, and their addresses leave out.
         self.position = {leaf.path: at for at, leaf in enumerate(self.leaves)}
         self.by_path = sorted(range(len(self.leaves)), key=lambda at: self.leaves[at].path)
@@ -141,7 +141,7 @@ class RecordField(Field):
         return type(self)(self.path, self.description, members).with_keys_about_answers(self.about)
 
     def with_keys_about_answers(self, about: Iterable[str]) -> "RecordField":
-        """Set `about`, and find the `remarks` among the fields."""
+        """Record which keys describe the answers and are not scored, and find the `remarks` among the fields."""
         self.about, self.remarks = frozenset(about), possible_remarks(self.fields)
         for name in self.remarks:
             self.fields[name].is_remark = True
@@ -176,7 +176,7 @@ class RecordField(Field):
         return columns if is_plain else None
 
     def with_others(self, given: dict[Any, Any]) -> dict[Any, Any]:
-        """The members, with those that the record does not name as entries of its map, if it has one for them."""
+        """The members, with those that the record does not name moved into its map of other keys, if it has one."""
         if not self.others or OTHER_KEYS in given:
             return given
         known = self.names | self.about | scores_beside(given, self.fields, {})[1]
@@ -229,14 +229,14 @@ class LineItemsField(_Sequence):
 
 
 def unwrap_members(entry: Any) -> tuple[Any, dict[Any, Any] | None]:
-    """As `unwrap`, for an object whose keys the user chooses. Only `route` puts a single value in its envelope."""
+    """`unwrap` for an object whose keys the user chooses. A single `value` is a member, unless `route` wrote it."""
     value, envelope = unwrap(entry, among_users_keys=True)
     is_object = envelope is not None and not isinstance(value, dict | list | None) and "accept" not in envelope
     return (envelope, None) if is_object else (value, envelope)
 
 
 def with_own_options(field: Field, use: Use, schema: dict[str, Any]) -> dict[str, Any]:
-    """A list of scalars has its item's options, which are saved there."""
+    """The schema with the field's options, when saving. A list of single values saves them on its item instead."""
     return schema | {KEYWORD: dict(field.options)} if use is Use.SAVING and field.record and field.options else schema
 
 

@@ -84,7 +84,7 @@ class DurationField(Quantity):
         return duration_readings(text, self.unit)
 
     def spans_of_read(self, value: Number, document: Searchable) -> list[Span]:
-        """A bare number is one of the field's unit, but the 3 of "3 weeks" is no 3 days."""
+        """Where the duration occurs. A bare number counts in the field's unit, but the 3 of "3 weeks" is not 3 days."""
         index, with_unit = document.scanned(_durations, self.unit)
         bare = [span for span in super().spans_of_read(value, document) if span[1] not in with_unit]
         return sorted([*index.get(value if isinstance(value, int) else float(value), []), *bare])

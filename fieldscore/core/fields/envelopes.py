@@ -1,4 +1,4 @@
-"""What is said about an answer, such as its confidence, and where a schema or a model puts that."""
+"""Envelopes such as `{"value": …, "confidence": …}`, and the other places where an answer's scores may be."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -30,7 +30,7 @@ def unwrap(entry: Any, *, among_users_keys: bool = False) -> tuple[Any, dict[Any
 
 
 def score_of_sibling(key: Any, fields: Collection[str]) -> tuple[str, str] | None:
-    """`("total", "confidence")` for the key `total_confidence`."""
+    """The field and the score that a key names: `("total", "confidence")` for `total_confidence`."""
     found = _SIBLING.fullmatch(key) if isinstance(key, str) else None
     return (found[1], SCORES[bool(found[3])]) if found and found[1] in fields else None
 
@@ -61,7 +61,7 @@ def _may_be_score(field: "Field | None") -> bool:
 def scores_beside(
     given: Mapping[Any, Any], fields: Collection[str], taken: Mapping[str, Any]
 ) -> tuple[dict[str, dict[str, Any]], set[Any]]:
-    """Each field's scores that stand outside its answer, and the keys that hold them.
+    """Each field's scores that are outside its answer, and the keys that hold them.
 
     They are under `total_confidence`, or under `confidence`, for all fields or by field. `taken` has the key that
     answered each field with `from`.

@@ -37,7 +37,7 @@ class Use(Enum):
 
 
 class Field:
-    """Code outside this folder asks a field about its shape, through `item` and `record`, and never about its type."""
+    """A part of a schema. Other code asks about its shape through `item` and `record`, never about its class."""
 
     type: ClassVar[str]
     option_names: ClassVar[tuple[str, ...]] = ()
@@ -85,7 +85,7 @@ class Field:
         return bool(self.item) if option == "ordered" else option in (self.scalar or self).known_options()
 
     def settle_options(self, inherited: float) -> None:
-        """Once the schema is whole: weights pass down to the fields that state none."""
+        """Set `weight` and `is_ordered`, once the schema is complete. A field that states no weight inherits one."""
         if "ordered" in self.options and not self.item:
             raise self.error("has the option ordered, but is no list. Remove it.")
         self.is_ordered = self.options.get("ordered", False)
@@ -100,19 +100,19 @@ class Field:
 
     @property
     def line_item(self) -> "RecordField | None":
-        """The record that it is a list of, if it is."""
+        """The record of each item, for a list of records."""
         return self.record if self.item else None
 
     @property
     def own_record(self) -> "RecordField | None":
-        """Itself, if it is a record."""
+        """The field itself if it is a record, and otherwise None."""
         return None if self.item else self.record
 
     def error(self, problem: str) -> InputError:
         return InputError(f"field {show(self.path)} {problem}")
 
     def unreadable(self, value: Any) -> InputError:
-        """The error for gold that nothing could match."""
+        """The error for a gold value of the wrong type or format."""
         return self.error(f"has type {self.type}, but its gold is {show(value)}. Write it as {self.expected}.")
 
     def unwrap(self, entry: Any) -> tuple[Any, dict[Any, Any] | None]:
@@ -140,7 +140,7 @@ class Field:
         raise NotImplementedError
 
     def as_gold(self, answer: Any, rules: Rules) -> Any:
-        """A right answer as gold must spell it, where only the rules or options read it, as with a choice's alias."""
+        """A right answer in the form that gold needs, such as the choice that an alias means."""
         if self.item and self.scalar and isinstance(answer, list):
             return [self.scalar.as_gold(item, rules) for item in answer]
         if self.scalar is not self or answer is None or self.read(answer) is not None:
@@ -176,7 +176,7 @@ class Field:
         return schema | {"description": self.description} if self.description and use is not Use.DECODING else schema
 
     def to_dict(self) -> dict[str, Any]:
-        """The long form."""
+        """The field in the long form of a schema."""
         optional = {"description": self.description, "options": self.options}
         return {"type": self.type} | {key: value for key, value in optional.items() if value}
 
@@ -190,11 +190,11 @@ class Field:
         raise NotImplementedError
 
     def definition(self) -> Any:
-        """What decides this field's scores, the same however it was spelt."""
+        """What the signature hashes of this field. It is the same however the schema was written."""
         return self.path, self.type, sorted(self.scoring_options().items())
 
     def scoring_options(self) -> dict[str, Any]:
-        """In plain values. `from` is left out, since it is about one system's predictions."""
+        """The options that can move a score, as plain values. `from` is left out: it concerns one system's keys."""
         if self.weight == 1 and MATCHING_OPTIONS.isdisjoint(self.options):
             return self.options
         options = {name: in_plain_values(each) for name, each in self.options.items() if name not in ("from", "weight")}
@@ -209,7 +209,7 @@ class Scalar(Field):
     other_names: ClassVar[tuple[str, ...]] = ()  # What people may write for `type`, to be told our word.
     json_names: ClassVar[tuple[str, ...]] = ()  # The JSON Schema types, or "string:FORMAT", that mean this type.
     convention: ClassVar[str | None] = None  # The option that settles a text with several readings.
-    is_free_text: bool = False  # Any string is a value, and is expected to stand in the document as it is.
+    is_free_text: bool = False  # Any string is a value, and is expected to occur in the document as it is.
     has_place: bool = True  # False where a document says the value in its own words, as it does yes or no.
     takes_cells_as_shown: ClassVar[bool] = False  # Whether a number format is part of the value, as in INV-00417.
     is_of_one_type: ClassVar[bool] = True  # Otherwise its values do not sort, and True could pass for 1.
@@ -227,7 +227,7 @@ class Scalar(Field):
         self._matchers: dict[Rules, Matcher] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle leaves out the matchers, which hold caches and closures. They are made again when needed."""
+        """The state to pickle. The matchers hold caches and closures, so they are made again when needed."""
         return {name: each for name, each in vars(self).items() if not isinstance(each, Matcher)} | {"_matchers": {}}
 
     def known_options(self) -> tuple[str, ...]:
@@ -247,7 +247,7 @@ class Scalar(Field):
 
     @classmethod
     def implied_options(cls, node: Mapping[str, Any]) -> dict[str, Any]:
-        """The options that a JSON Schema of this type gives in its own words."""
+        """The options that follow from a JSON Schema's standard keywords, such as `choices` from `enum`."""
         return {}
 
     def read_answer(self, answer: Any, rules: Rules) -> Any:
@@ -266,7 +266,7 @@ class Scalar(Field):
         return self._matchers[rules]
 
     def item_matcher(self, rules: Rules) -> Matcher:
-        """For the items of a list."""
+        """The matcher for the items of a list."""
         return self.matcher(rules)
 
     def judge(self, gold: Any, answer: Any, rules: Rules) -> Verdict:
@@ -276,7 +276,7 @@ class Scalar(Field):
         return (self._matchers.get(rules) or self.matcher(rules)).judge(gold, value)
 
     def identity(self, value: Any) -> Hashable:
-        """Equal for two answers that say the same, and None for one that is malformed."""
+        """A key that is equal for two answers with the same meaning, or None for a malformed one."""
         return None if (read := self.read_answer(value, STRICT)) is None else self.matcher(STRICT).key(read)
 
     def parse(self, text: str, options: Options) -> Readings:
@@ -285,7 +285,7 @@ class Scalar(Field):
         return {} if value is None else {"": value}
 
     def text_of(self, value: Any) -> Any:
-        """The text to parse for an answer that is no string, if such an answer could mean one of ours."""
+        """The text to parse when an answer is not a string, such as "1" for 1. Other values are left as they are."""
         return value
 
     def coerce(self, answer: Any, options: Options) -> Any:
@@ -302,7 +302,7 @@ class Scalar(Field):
         return options.means_null(answer)
 
     def assumed_convention(self, options: Options) -> str | None:
-        """For an answer, which has no column to settle how it is written."""
+        """The decimal mark or date order by which to read an answer, which has no column to settle it."""
         return getattr(options, self.convention) if self.convention else None
 
     @cached_property
@@ -319,7 +319,7 @@ class Scalar(Field):
         return None
 
     def why_unreadable(self, text: str) -> str | None:
-        """A better explanation of a cell than that it is not as `expected`."""
+        """Why a cell cannot be read, if there is more to say than that it is not as `expected`."""
         return None
 
     def doubt_about(self, column: Mapping[str, Readings], options: Options) -> Part | None:
@@ -327,13 +327,13 @@ class Scalar(Field):
         return None
 
     def spans(self, value: Any, document: Searchable) -> list[Span] | None:
-        """Every place where a value stands, in order, or None if it has none by nature. A malformed one is text."""
+        """Every place where a value occurs, or None if its type has no place. A malformed one is sought as text."""
         if (read := self.read(value)) is not None:
             return self.spans_of_read(read, document)
         return document.spelt(self.spelling(value))
 
     def spans_of_read(self, value: Any, document: Searchable) -> list[Span]:
-        """For a value that `read` returned."""
+        """`spans` for a value that `read` returned."""
         return document.spelt(self.spelling(value))
 
     def spelling(self, value: Any) -> str:
@@ -361,12 +361,12 @@ class Scalar(Field):
 
 
 def scalar_meant_by(json_type: Any, json_format: Any) -> type[Scalar] | None:
-    """The type of field that a JSON Schema's `type` and `format` stand for."""
+    """The type of field that a JSON Schema's `type` and `format` mean."""
     names = (f"{json_type}:{str(json_format).strip().lower()}", json_type)
     return next((kind for name in names for kind in SCALARS.values() if name in vars(kind).get("json_names", ())), None)
 
 
 def settled(readings: Readings, convention: str | None) -> Any:
-    """The one value that readings agree on, or else the convention's. None if that leaves it open."""
+    """The value that all readings agree on, or else the convention's reading. None if there is neither."""
     values = set(readings.values())
     return values.pop() if len(values) == 1 else readings.get(convention or "")

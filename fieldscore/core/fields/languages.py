@@ -24,7 +24,7 @@ _WORLD_CURRENCIES = ("USD", "EUR", "GBP")
 
 @dataclass
 class Vocabulary:
-    """A name has several meanings where languages disagree, as on `listopad`."""
+    """The words of some languages. A name has several meanings where they disagree, as on `listopad`."""
 
     months: dict[Phrase, set[int]] = field(default_factory=lambda: defaultdict(set))
     weekdays: dict[Phrase, set[int]] = field(default_factory=lambda: defaultdict(set))
@@ -44,19 +44,20 @@ def phrase(text: str) -> Phrase:
     return tuple(token.lstrip("0") or "0" for token in re.findall(TOKEN, folded(text)))
 
 
-def in_some_language(read: Callable[[Vocabulary], Found], circles: int = 3) -> Found | None:
+def in_some_language(read: Callable[[Vocabulary], Found], tiers: int = 3) -> Found | None:
     """The first reading in English, then in the main languages of western Europe too, then in every language."""
-    return next(filter(None, (read(vocabulary(circle)) for circle in range(circles))), None)
+    return next(filter(None, (read(vocabulary(tier)) for tier in range(tiers))), None)
 
 
 @cache
-def vocabulary(circle: int) -> Vocabulary:
+def vocabulary(tier: int) -> Vocabulary:
+    """The words of English at tier 0, also of western Europe's main languages at 1, and of every language at 2."""
     words = Vocabulary()
-    for language in ("en", *(_WESTERN if circle == 1 else _territories() if circle else ())):
+    for language in ("en", *(_WESTERN if tier == 1 else _territories() if tier else ())):
         locale = _babel("core").Locale.parse(language)
         _add_calendar(words, locale)
         _add_amounts(words, locale, language)
-    for region in _OWN_MONTHS if circle > 1 else ():
+    for region in _OWN_MONTHS if tier > 1 else ():
         _add_calendar(words, _babel("core").Locale.parse(region))
     return words
 

@@ -20,7 +20,7 @@ _PLAIN = re.compile(r"[+-]?(?:[0-9]{1,100}(?:\.[0-9]{0,100})?|\.[0-9]{1,100})(?:
 
 
 class Quantity(Scalar):
-    """What numbers and durations share. With `format`, text in that one form is what was asked for, and no error."""
+    """The base of numbers and durations. With the option `format`, text in that format is well formed too."""
 
     option_names: ClassVar[tuple[str, ...]] = (*PRECISION, "format")
     convention = "decimal"
@@ -37,7 +37,7 @@ class Quantity(Scalar):
         return CloseNumbers(rules, *map(self.options.get, PRECISION))
 
     def assumed_convention(self, options: Options) -> str:
-        """Unless the user says otherwise, 1,200 is read as JSON's writers would mean it."""
+        """The user's decimal mark, or else the point, as in JSON."""
         return options.decimal or "."
 
     def spans_of_read(self, value: Number, document: Searchable) -> list[Span]:
@@ -55,7 +55,7 @@ class Quantity(Scalar):
 
 
 class NumberField(Quantity):
-    """With `format: decimal`, which is how pydantic's `Decimal` comes, `"12.50"` is well formed. `"$12.50"` is not."""
+    """A number. With `format: decimal`, as for pydantic's `Decimal`, `"12.50"` is well formed but `"$12.50"` is not."""
 
     type = "number"
     other_names = ("integer", "int", "float")
@@ -77,7 +77,7 @@ class NumberField(Quantity):
         return number_readings(text)
 
     def coerce(self, answer: Any, options: Options) -> Any:
-        """Most texts in a table are a `usual_number`, which needs no reading under the other decimal mark."""
+        """The number that an answer means. The commonest form is read at once, under the point alone."""
         has_options = self.takes_text or options.decimal == "," or options.null_words or self.options.get("null_words")
         number = usual_number(answer) if type(answer) is str and not has_options else None
         return super().coerce(answer, options) if number is None else number

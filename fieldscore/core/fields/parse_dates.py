@@ -67,24 +67,24 @@ def datetime_readings(text: str) -> dict[str, dt.datetime]:
 
 
 @lru_cache(maxsize=4096)
-def date_readings(text: str, circles: int = 3) -> Dates:
-    """For a date without a time, in as many circles of languages as `in_some_language` is to try."""
-    return _date_readings(folded(tidy(text)), circles)
+def date_readings(text: str, tiers: int = 3) -> Dates:
+    """The readings of a date without a time. `tiers` is as for `in_some_language`."""
+    return _date_readings(folded(tidy(text)), tiers)
 
 
-def _date_readings(text: str, circles: int = 3) -> Dates:
+def _date_readings(text: str, tiers: int = 3) -> Dates:
     text = re.sub(r"^[rhs](?=[0-9]{1,2}[./年])", lambda initial: _INITIALS[initial[0]], text)
     if _THAI.search(text) and not _YEAR_OF_ERA.search(text):
         if not re.search("[0-9]{4}", text):
             return {}  # 67 may be of either era.
-        text = re.sub("[0-9]{4}", lambda year: "พ.ศ." * (int(year[0]) in _BUDDHIST_YEARS) + year[0], text)
+        text = re.sub("[0-9]{4}", lambda year: f"พ.ศ.{year[0]}" if int(year[0]) in _BUDDHIST_YEARS else year[0], text)
     text = _ORDINAL.sub("", _YEAR_OF_ERA.sub(_gregorian_year, text)).strip()
     if _NUMERIC.fullmatch(text) or not 2 <= len(re.findall("[0-9]+", text)) <= 3:
         return {} if has_other_calendar(text) else _numeric(text)
     if _NO_DAY_OR_YEAR.search(text):  # It saves trying an amount such as "1,000 miles" in every language.
         return {}
     text = _SHORT_NAME.sub(lambda name: _SHORT_NAMES[name[0]], text)
-    return in_some_language(partial(_with_words, text), circles) or {}
+    return in_some_language(partial(_with_words, text), tiers) or {}
 
 
 def has_other_calendar(text: str) -> bool:
@@ -127,7 +127,7 @@ def _dated(orders: list[str] | tuple[str, ...], year: str, month: int, day: str)
 
 
 def _with_words(text: str, words: Vocabulary) -> Dates:
-    """A weekday may stand at either end, and must be the date's own."""
+    """The readings of a date with a month's name. A weekday at either end must be that of the date."""
     tokens = list(re.finditer(TOKEN, text))
     for length in range(min(_LONGEST_NAME, len(tokens) - 1), 0, -1):
         start, end = tokens[length].start(), tokens[-length - 1].end()

@@ -43,7 +43,7 @@ _EVERYDAY_NAMES = frozenset(
 
 
 def tidy(text: str) -> str:
-    """Plain digits, signs and spaces. Empty for text that is too long."""
+    """The text with plain digits, signs and spaces, or "" if it is too long."""
     text = text.strip()
     return "" if len(text) > LONGEST_VALUE else " ".join(plain_text(text).split())
 
@@ -91,7 +91,7 @@ def _whole_if_can_be(number: float) -> int | float:
 
 
 def _parse(digits: str, mark: str) -> int | Fraction:
-    """The grouping has been checked, so whatever is not the decimal mark parts thousands."""
+    """The number in digits whose grouping is known to be valid, with `mark` as the decimal mark."""
     plain = digits.translate(_GROUPING[mark])
     return int(plain) if plain.isdigit() else Fraction(Decimal(plain))
 
@@ -139,7 +139,7 @@ def _scale(before: str, after: str, words: Vocabulary) -> int | None:
 
 @lru_cache(maxsize=1024)
 def is_usual_currency(word: str) -> bool:
-    """A code, or a name that needs no language but English."""
+    """Whether a word is a currency's code, or its name in English."""
     return _is_currency_word(word, vocabulary(0))
 
 

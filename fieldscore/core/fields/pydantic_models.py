@@ -17,7 +17,7 @@ def pydantic_schema(model: Any) -> dict[str, Any]:
     from pydantic.json_schema import GenerateJsonSchema
 
     class TellingDecimals(GenerateJsonSchema):
-        """Some versions write a `Decimal` as they write `float | str`. A pattern tells the two apart."""
+        """Gives a `Decimal` a pattern, since some versions write it exactly as they write `float | str`."""
 
         def decimal_schema(self, schema: Any) -> Any:
             written = super().decimal_schema(schema)

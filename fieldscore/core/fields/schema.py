@@ -56,7 +56,7 @@ class Schema:
         self.take_other_names(self.other_names)
 
     def take_other_names(self, names: dict[str, str]) -> None:
-        """Let a pydantic model's aliases stand for its fields, at any depth. Call it before the schema is used."""
+        """Accept a pydantic model's aliases for its fields, at any depth. Call it before the schema is used."""
         self.other_names = self.root.other_names = names
         for _, field in self.root.every_field() if names else ():
             if field.record:
@@ -98,7 +98,7 @@ class SharedFields(dict[str, Any]):
 
 
 class SchemaCache:
-    """Cases repeat their schema, and comparing one costs far less than compiling it."""
+    """Compiles each distinct schema once. Cases repeat theirs, and comparing one costs far less than compiling."""
 
     def __init__(self) -> None:
         self._known: dict[Any, tuple[Any, Schema]] = {}
@@ -220,7 +220,7 @@ class _Compiler:
 
 
 def _plain(word: Any) -> Any:
-    """Our own words may be typed in any case. The user's, such as field names, are kept as they are."""
+    """A keyword of the schema's form, in lower case and without spaces around it."""
     return word.strip().lower() if isinstance(word, str) else word
 
 
@@ -258,7 +258,9 @@ def _scalar(kind: Any, spec: dict[str, Any], path: str, is_item: bool) -> Scalar
         known = [*SCALARS, "record"] if is_item else [*SCALARS, "list", "record"]
         meant = next((name for name, each in SCALARS.items() if str(kind) in each.other_names), kind)
         remedy = suggest(meant, known)
-        raise InputError(f"field {show(path)} has the unknown {'item ' * is_item}type {show(kind)}. {remedy}")
+        raise InputError(
+            f"field {show(path)} has the unknown {'item type' if is_item else 'type'} {show(kind)}. {remedy}"
+        )
     if spec.get("fields"):
         raise InputError(f'field {show(path)} has "fields" but holds no records. Use the type "record".')
     return SCALARS[kind].declared(path, spec.get("description", ""), spec["options"])

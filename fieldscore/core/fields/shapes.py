@@ -38,7 +38,7 @@ def _is_empty(given: Any) -> bool:
 
 
 class _Key(TextField):
-    """It is taken as it is written, even if that is `none` or nothing at all."""
+    """The key of a map's entry. It is taken as written, even if it is `none` or empty."""
 
     is_free_text = False
     is_key = True
@@ -54,7 +54,7 @@ class _Key(TextField):
 
 
 class _Keyed(LineItemsField):
-    """Entries are paired by their keys alone. A key earns nothing: only the value under it is scored."""
+    """A list of entries that are paired by key. Only the value under a key is scored."""
 
     def __init__(self, path: str, description: str, values: Field) -> None:
         entry = RecordField(f"{path}[]", "", {"key": _Key(f"{path}[].key"), "value": values})
@@ -183,7 +183,7 @@ class NestedListField(LineItemsField):
         return [each if self._is_reshaped(each) else {"items": each} for each in given]
 
     def _is_reshaped(self, given: Any) -> bool:
-        """A map may have the one key `items` too."""
+        """Whether an item is already `{"items": …}`, and not a map whose only key happens to be `items`."""
         if not isinstance(given, dict) or given.keys() != {"items"}:
             return False
         held = _bare(given["items"])

@@ -122,7 +122,7 @@ class _Dated(_Temporal):
         return f"has {text}, which is how Excel counts days. Format the column as dates." if is_serial else None
 
     def doubt_about(self, column: Mapping[str, Readings], options: Options) -> Advice | None:
-        """24-03-05 and 24-11-30 are more likely two days of one year than one day of two years."""
+        """A warning if the years may come first: 24-03-05 and 24-11-30 are more likely in one year than in two."""
         short = {text: found for text, found in column.items() if found and _SHORT_DATE.match(text)}
         year_first = [self._parse(text, "ymd").get("ymd") for text in short]
         years_if_last = {moment[:4] for found in short.values() for moment in found.values()}

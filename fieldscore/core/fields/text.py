@@ -85,7 +85,7 @@ class TextField(Scalar):
         return None
 
     def spans_of_read(self, value: str, document: Searchable) -> list[Span]:
-        """Many schemas ask for a date as a string in ISO 8601, which is seldom how the document has it."""
+        """Where the text occurs. An ISO date is also sought as a date, since documents seldom write it that way."""
         spans = document.spelt(value)
         return spans if spans or not _ISO_DATE.fullmatch(value) else SCALARS["date"]("").spans(value, document) or []
 
@@ -130,7 +130,7 @@ class ChoiceField(TextField):
 
     @cached_property
     def _by_options(self) -> dict[Any, str | None]:
-        """The choice that each rewritten text stands for, or None where it could be two."""
+        """The choice that each rewritten text means, or None where it could be two."""
         found: dict[Any, str | None] = {}
         for choice in self.choices:
             known = found.setdefault(key := self._rewritten.key(choice), choice)
@@ -148,7 +148,7 @@ class ChoiceField(TextField):
         return self._spellings[tokens].get(tuple(tokens(text)))
 
     def new_matcher(self, rules: Rules) -> Matcher:
-        """Only `aliases` can make two choices one."""
+        """A matcher under which two choices match only if `aliases` joins them."""
         usual: KeyMatcher = SameChoice(rules.tokens)
         if not (self._is_tuned(rules) and "aliases" in self.options):
             return usual
@@ -162,7 +162,7 @@ class ChoiceField(TextField):
         return self._rewritten.judge(gold, answer) if is_by_options else EQUAL_NORMALISED
 
     def means_null(self, answer: Any, options: Options) -> bool:
-        """Where "none" is one of the choices, it is an answer."""
+        """Whether the answer is a word for null. A word that is one of the choices is not."""
         return super().means_null(answer, options) and self.read(answer) is None
 
     @property

@@ -19,7 +19,7 @@ from .number import DECIMAL
 
 
 class UnionField(Scalar):
-    """A value is of the first of its `types` that reads it, with text last. Each takes the options that it knows."""
+    """A value of the first of `types` that reads it, with text last. Each type takes the options that it knows."""
 
     type = "union"
     is_of_one_type = False
@@ -56,7 +56,7 @@ class UnionField(Scalar):
             member.follow(options)
 
     def as_amount(self, answer: Any) -> Any:
-        """What an answer counts as beside a gold number. With `coerce`, "$12.50" is then 12.5, if it takes decimals."""
+        """The answer to compare with a gold number: 12.5 for "$12.50", with `coerce`, if the union takes decimals."""
         amount = self.amounts.coerce(answer, self._run) if self.amounts and self._run.coerce else None
         return amount if type(amount) in (int, float) else answer
 
@@ -76,7 +76,7 @@ class UnionField(Scalar):
         return _ByMember(self, rules)
 
     def parse(self, text: str, options: Options) -> Readings:
-        """Where any text is a value, none is taken for another type: 0042 stays as it is. Decimals differ."""
+        """A text's readings. If text is one of the types, 0042 stays text, unless the union takes decimals."""
         members = self.members if self.amounts else reversed(self.members)
         return next(filter(None, (member.parse(text, options) for member in members)), {})
 
@@ -98,7 +98,7 @@ def _is_for(kind: type[Scalar], option: str) -> bool:
 
 
 class _ByMember(Matcher):
-    """Values of two types match only if they are written alike, as 42 and "42" are."""
+    """Compares values by their type's matcher. Those of two types match only if written alike, as 42 and "42"."""
 
     def __init__(self, field: UnionField, rules: Rules) -> None:
         self.field, self.rules = field, rules

@@ -1,1 +1,1 @@
-"""Finding where a value stands in a document."""
+"""Finding where a value occurs in a document."""

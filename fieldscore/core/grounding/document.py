@@ -1,4 +1,4 @@
-"""A case's state as text, and the places where values stand in it."""
+"""A case's state as text, and the places where values occur in it."""
 
 import bisect
 import json
@@ -54,11 +54,11 @@ class Paged(ABC):
     @property
     @abstractmethod
     def digest(self) -> str | None:
-        """Equal for two copies of one file. None if there is no file to read."""
+        """A hash of the file's contents, or None if there is no file to read."""
 
 
 class Document:
-    """Nothing is indexed until a value needs it, and then only once."""
+    """A document's text, to search for values. Each index is built once, when a value first needs it."""
 
     def __init__(self, state: Any) -> None:
         self.page_starts = [0]  # In `text`.
@@ -85,7 +85,7 @@ class Document:
         return state
 
     def places(self, field: Field, value: Any, quote: Any = None) -> list[Span | None] | None:
-        """Where a value, or each item of a list, stands in `text`. None if the field's type has no place.
+        """Where a value, or each item of a list, occurs in `text`. None if the field's type has no place.
 
         A null has no entries, and nor has a union's boolean or choice in a list. `quote` is the passage that the
         model cited, or a list of them.
@@ -142,7 +142,7 @@ class Document:
 
     @cached_property
     def _as_meant(self) -> str:
-        """Without what only its format put there. Every character keeps its position."""
+        """The text without JSON's escapes or the commas between CSV cells. Every character keeps its position."""
         return _ESCAPE.sub(_unescaped, self.text) if self._is_json else _with_cells_apart(self.text)
 
     @cached_property
@@ -174,7 +174,7 @@ def _as_spelt(document: Document, text: str) -> list[Span]:
 
 
 def _with_cells_apart(text: str) -> str:
-    """In a CSV file, 2,100.00 is two cells. It is known by a header, and by as many commas in every row."""
+    """The text with bars between numeric CSV cells, as in 2,100.00. CSV has a header and rows of equal width."""
     if not _CSV_HEADER.match(text):
         return text
     widths = [line.count(",") for line in _QUOTED.sub("", text).split("\n") if line.strip()]
@@ -182,12 +182,12 @@ def _with_cells_apart(text: str) -> str:
 
 
 def _short(value: Any) -> str:
-    """What tells one date or decimal from another. No list or object has a place, so those need no telling apart."""
+    """A text that tells dates and decimals apart. Lists and objects have no place, so they need none."""
     return "" if isinstance(value, list | dict) else str(value)
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    """What JSON's escape stands for, at the same length."""
+    """The character that a JSON escape means, padded to the same length."""
     return "  " if escape[0][1].isalpha() else f"\u200b{escape[0][1]}"
 
 

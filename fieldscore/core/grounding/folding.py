@@ -23,7 +23,7 @@ _INSIDE_A_NUMBER = re.compile(r"(?<=\d)[.,:/-]\d|(?<=\d[.,:/-])\d")
 def _folded(character: str) -> str:
     kind = unicodedata.category(character)
     if character.isspace() or kind == "Cf":
-        return " " * (kind != "Cf")
+        return "" if kind == "Cf" else " "
     if character in "İı":
         return "i"
     # Symbols keep their form, or ™ would run into the word before it.
@@ -59,7 +59,7 @@ class Folded:
         return origins[kept]
 
     def spans(self, words: str) -> Iterator[Span]:
-        """Where the words stand whole in the text as it was given."""
+        """Where the words occur as whole words, as positions in the original text."""
         wanted = self._idle.sub("", _spread(words)).strip()
         start = self._text.find(wanted) if wanted else -1
         while start >= 0:

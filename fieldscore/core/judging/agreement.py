@@ -31,7 +31,7 @@ _MOST_HARD_BLOCKS = 400_000  # Each takes a call of the solver.
 
 @dataclass(frozen=True)
 class Agreement:
-    """A row for each gold item, and a column for each predicted one."""
+    """How well items agree, with a row for each gold item and a column for each predicted one."""
 
     worth: NDArray[np.float64]  # The `correct` leaves, and then the `correct_null`. It is 0 with none `correct`.
     is_whole: Matches  # Every labelled leaf would be exact.
@@ -94,7 +94,7 @@ def _scalar_matches(field: Field, scalar: Scalar, golds: list[Any], answers: lis
 
 
 def _list_matches(field: Field, scalar: Scalar, golds: list[Any], answers: list[Any], rules: Rules) -> Matches:
-    """Two lists are judged only if they are equally long, and the gold's first few items each match some item."""
+    """Which lists match. Two are judged only if they are equally long and the gold's first items have matches."""
     lists = [read_all(scalar, items_of(answer), rules, takes_null=False) for answer in answers]
     lists = [[] if any(item is Malformed for item in items) else items for items in lists]
     sizes, items = np.array(list(map(len, lists))), list(chain(*lists))
@@ -116,7 +116,7 @@ def _list_matches(field: Field, scalar: Scalar, golds: list[Any], answers: list[
 
 
 def _nested(field: Field, golds: list[Any], answers: list[Any], rules: Rules) -> Agreement | None:
-    """For lists of records inside the items: what their best pairing gives. None if they are too many to try."""
+    """The agreement of lists of records inside the items, by their best pairing. None if they are too many."""
     assert field.record
     gold_lists = [gold if type(gold) is list else [] for gold in golds]
     lists = [answer.records if isinstance(answer, Items) else [] for answer in answers]
@@ -146,7 +146,7 @@ def _best(field: Field, golds: list[list[Any]], answers: list[list[Any]], rules:
 
 
 def _best_by_key(field: Field, golds: list[list[Any]], answers: list[list[Any]], rules: Rules) -> Best | None:
-    """Entries of maps pair only under the same key, so each key is taken alone, as a column would be."""
+    """`_best` for maps. Entries pair only under the same key, so each key is solved alone."""
     under: dict[str, list[dict[int, list[Any]]]] = defaultdict(lambda: [{}, {}])
     for side, maps in enumerate((golds, answers)):
         for at, entries in enumerate(maps):

@@ -12,7 +12,7 @@ _SMALL = 4  # Up to this many rows and columns, every pairing is tried, for all 
 
 
 def best_pairs(worth: NDArray[Any], is_ordered: bool = False) -> dict[int, int]:
-    """From row to column, for the most worth in all. No pair is worth 0. If it `is_ordered`, no two pairs cross."""
+    """The pairs of row and column with the most worth. None is worth 0, and if `is_ordered` no two cross."""
     if not worth.any():
         return {}
     if is_ordered:
@@ -74,7 +74,7 @@ def best_in_blocks(
 
 
 def _best_of_each(blocks: NDArray[Any], is_ordered: bool) -> NDArray[np.float64]:
-    """The first two axes are a block's, the shorter first."""
+    """The worth of each block's best pairing. The first two axes are within a block, the shorter first."""
     fewer, more = blocks.shape[:2]
     if fewer == 1:
         return blocks[0].max(axis=0)

@@ -27,7 +27,7 @@ _BLOCK_ROWS = 4096  # Judged together, while their values are in the processor's
 
 
 class TableBuilder:
-    """`rules` judge every case. With none, each case's own do."""
+    """Judges cases and collects their rows. With no `rules`, each case is judged by its own."""
 
     def __init__(self, rules: Rules | None) -> None:
         self._rules, self._rows = rules, Rows(rules or STRICT)
@@ -40,7 +40,7 @@ class TableBuilder:
         self._confidences, self._p_nulls = _Scores(), _Scores()
 
     def add(self, case: Case, answers: Answers | Failure, details: dict[str, Any] | None = None) -> None:
-        """A case with its answers, or with the reason why it failed. `details` came with its prediction."""
+        """Add a case with its answers, or with the reason why it failed. `details` came with its prediction."""
         rows, rules = self._rows, self._rules or case.rules
         first_row, first_item = len(rows.fields), len(rows.items)
         if first_row - self._judged >= _BLOCK_ROWS or rules is not rows.rules:
@@ -126,7 +126,7 @@ class _Scores:
         self._rows += len(given)
 
     def column(self, name: str, scored: Mask, rules: Rules, *, is_chance: bool) -> Floats:
-        """With NaN where there is no usable score. Only its order matters in one that is not taken as a chance."""
+        """The scores of all rows, with NaN where unusable. Unless `is_chance`, any finite number will do."""
         scores = np.concatenate(self._blocks)
         scores[~scored] = np.nan
         if not self._odd:

@@ -21,7 +21,7 @@ class Categorical(Generic[Value]):
 
     @classmethod
     def of(cls, rows: list[Value]) -> "Categorical[Value]":
-        """Values are numbered in the order in which they first appear."""
+        """Encode a list. Values are numbered in the order in which they first appear."""
         code_of: dict[Value, int] = defaultdict(itertools.count().__next__)
         return cls(np.fromiter(map(code_of.__getitem__, rows), np.int32, len(rows)), list(code_of))
 
@@ -29,5 +29,5 @@ class Categorical(Generic[Value]):
         return self.values[self.codes[row]]
 
     def column(self, of_each_value: Sequence[Any], dtype: DTypeLike) -> NDArray[Any]:
-        """Something that is known for each distinct value, for every row."""
+        """A column for all rows, from an entry for each distinct value."""
         return np.array(of_each_value, dtype).take(self.codes)

@@ -1,4 +1,4 @@
-"""Line items as codes, which are equal exactly where the values match. Comparing those needs no look at each pair."""
+"""Line items as classes, which are equal exactly where the values match, so that no pair needs comparing."""
 
 from collections.abc import Hashable
 from itertools import chain
@@ -67,7 +67,7 @@ def items_of(answer: Any) -> list[Any]:
 
 
 class Malformed:
-    """Stands for an answer that its field cannot read."""
+    """The marker of an answer that its field cannot read."""
 
 
 def read_all(field: Scalar, answers: list[Any], rules: Rules, *, takes_null: bool = True) -> list[Any]:

@@ -1,4 +1,4 @@
-"""What stands behind the numbers: each row's case, field, gold, answer and verdict."""
+"""The evidence for the numbers: each row's case, field, gold, answer and verdict."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -42,13 +42,13 @@ def slice_name(prefix: str, column: str, value: str) -> str:
 
 
 def label(value: Any) -> str:
-    """A column's value as it stands in a slice's name."""
+    """A column's value as it is written in a slice's name."""
     return MISSING_LABEL if value is None else tidy_label(str(value))
 
 
 @dataclass(eq=False, repr=False)
 class Evidence(Remembers):
-    """For all rows of a run. Slices share it, and index it with their `row`."""
+    """The evidence for all rows of a run. Slices share it, and index it with their `row`."""
 
     rules: Rules
     cases: list[Case]
@@ -73,7 +73,7 @@ class Evidence(Remembers):
 
     @cached_property
     def documents(self) -> Categorical[str]:
-        """For each case."""
+        """The document of each case."""
         return documents_of(self.cases, None if self.cluster is None else self.tags[self.cluster])
 
     @cached_property
@@ -125,7 +125,7 @@ class Evidence(Remembers):
 
     @cached_property
     def sources(self) -> Categorical[str | None]:
-        """A null gold has none."""
+        """The source of each row's gold, or None for a null gold."""
         named = Categorical.of(self.source_of_row)
         return Categorical(named.codes, [source or None for source in named.values])
 
@@ -158,7 +158,7 @@ class Evidence(Remembers):
 
     @property
     def tag_columns(self) -> dict[str, Any]:
-        """As `tags`, for the verdicts. A tag called `address` or `place` gives way there, but not in slices."""
+        """`tags` as columns of the verdicts, where a tag called `address` or `place` gets the prefix `tag_`."""
         return {f"tag_{name}" if name in self.own_columns else name: key for name, key in self.tags.items()}
 
     def digest_by_id(self) -> dict[str, bytes]:

@@ -48,7 +48,7 @@ def paired_items(field: Field, golds: list[GoldLeaves], items: list[Answers], ru
 
 
 def _paired_by_key(record: RecordField, golds: list[GoldLeaves], items: list[Answers], rules: Rules) -> list[Pair]:
-    """A map's entries pair only under the same key, and there even if their values differ."""
+    """Pair a map's entries. Those under the same key pair even if their values differ, and no others do."""
     under: dict[str, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
     for gold in golds:
         under[repr(gold.values[0])][0].append(gold)
@@ -93,7 +93,7 @@ def _paired(
 def _set_aside_equal(
     record: RecordField, golds: list[GoldLeaves], items: list[Answers], rules: Rules
 ) -> tuple[list[Pair], list[GoldLeaves], list[Answers]]:
-    """Where matching is an equivalence, some best pairing has every two equal items together. The rest remain."""
+    """Pair equal items at once and return the rest. If matching is an equivalence, some best pairing does so."""
     if (classes := item_classes(record, golds, items, rules)) is None:
         return [], golds, items
     members: dict[Any, tuple[list[Any], list[Any]]] = defaultdict(lambda: ([], []))
@@ -126,7 +126,7 @@ def _by_content(
 
 
 def _content(record: RecordField, item: Answers) -> bytes:
-    """Equal for two predicted items only if they would score alike, whatever the order of their fields and lists."""
+    """A key that is equal for two predicted items only if they would score alike, in any order of their lists."""
     values = [_seen(record.leaves[at], item.values[at]) for at in record.by_path]
     certainty = [(None, None)] * len(values)
     if set(map(type, item.confidences + item.p_nulls)) != {type(None)}:

@@ -1,4 +1,4 @@
-"""Where each answer stands in its case's document."""
+"""Where each answer occurs in its case's document."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -15,7 +15,7 @@ def quote_in(details: dict[Any, Any] | None) -> Any:
 
 
 def find_places(evidence: Evidence) -> list[Places | None]:
-    """For each row. None where there is no answer, no document, or a type that has no place."""
+    """The places of each row's answer. None where there is no answer, no document, or a type that has no place."""
     places = list(_places(evidence))  # First, so that each file is read only once.
     lacking = [case for case in evidence.cases if not Document.is_in(case.state)]
     if lacking and len(lacking) == len(evidence.cases):

@@ -26,7 +26,7 @@ from .line_items import Pair, paired_items
 
 @dataclass(slots=True, eq=False)
 class Item:
-    """A line item: where it stands in the gold's list and in the answer's. It is in one of them, or in both."""
+    """A line item, with its position in the gold's list, in the answer's, or in both."""
 
     field: Field  # The list.
     gold: GoldLeaves | None
@@ -45,7 +45,7 @@ class Item:
 
     @property
     def address(self) -> Address:
-        """By the gold's position, or by the answer's where the gold has none."""
+        """Its address, by the gold's position, or by the answer's where the gold has none."""
         position = self.answer_position if self.gold is None else self.gold.position
         return address_of(self.field, self.parent).item(position or 0, self.suffix)
 
@@ -85,7 +85,7 @@ class Rows:
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """Rows wait to be judged until this is read, because many at once take less time."""
+        """Each row's verdict. Rows are judged only when this is read, because many at once take less time."""
         if (start := len(self._verdicts)) < len(self.fields):
             columns = self.fields[start:], self.golds.values[start:], self.answers.values[start:]
             self._verdicts += judge_leaves(*columns, self.rules)
@@ -105,7 +105,7 @@ class Rows:
                 self.add_leaf(field, gold, source, answer)
 
     def add_failed(self, record: RecordField, golds: GoldLeaves, failure: Failure) -> None:
-        """The rows that answering null would give, with no credit for any of them."""
+        """Add a failed case: the rows that answering null would give, with no credit for any of them."""
         start = len(self.fields)
         self.add(record, golds, Answers.nulls(record))
         verdict = failed(failure)
@@ -142,7 +142,7 @@ class Rows:
         lost: Verdict = ITEM_MISSED,
         shown: Answer = NO_ANSWER_GIVEN,
     ) -> None:
-        """`lost` and `shown` are the verdict and the answer of each value of a gold item that has no partner."""
+        """Add one item's rows. If a gold item has no partner, its values get the verdict `lost` and answer `shown`."""
         assert field.record
         golds, answers, is_gold_whole, is_answer_whole = pair
         position = None if answers is None else answers.position

@@ -19,7 +19,7 @@ class ScoreOrder:
     """The rows that have a score, highest first. Sorting happens once, however many weightings follow."""
 
     def __init__(self, scores: Floats, marked: NDArray[np.bool_], weight: Floats | None, *, split_ties: bool) -> None:
-        """`split_ties` makes every row a group of its own, in input order."""
+        """Sort the rows. `split_ties` makes every row a group of its own, in input order."""
         rows = np.flatnonzero(~np.isnan(scores))
         self.rows = rows[np.argsort(-scores[rows], kind="stable" if split_ties else None)]
         self.scores, self._marked = scores.take(self.rows), marked.take(self.rows)

@@ -24,7 +24,7 @@ _PER_ROW = ("row", "case", "outcome", "partial", "confidence", "p_null")
 
 @dataclass(frozen=True, eq=False)
 class Table(Remembers):
-    """Rows whose outcome is UNSCORED are here only for the measures of the gold: select with `scored`."""
+    """The judged rows of a run or slice. UNSCORED rows serve only measures of the gold: select with `scored`."""
 
     evidence: Evidence
     row: Codes
@@ -91,7 +91,7 @@ class Table(Remembers):
 
     @cached_property
     def sample_weight(self) -> Floats | None:
-        """How many fields each row stands for, if the gold is a sample."""
+        """How many fields each row represents, if the gold is a sample."""
         return self._own(self.evidence.sample.weight, "sample_weight") if self.evidence.sample else None
 
     @cached_property
@@ -109,7 +109,7 @@ class Table(Remembers):
 
     @cached_property
     def unseen_share(self) -> float:
-        """The share of the fields that no label stands for."""
+        """The share of the fields that no label represents."""
         if (sample := self.evidence.sample) is None or (weight := self.sample_weight) is None:
             return 0.0
         unseen = weight[self.unknown & self._own(sample.is_unseen)].sum()
@@ -117,7 +117,7 @@ class Table(Remembers):
 
     @cached_property
     def first_of_case(self) -> Mask:
-        """One scored row of each case, to stand for it."""
+        """A mask of one scored row of each case, for measures that count cases."""
         first = self.scored.copy()
         first[self.scored] = opens_run(self.case[self.scored])
         return first
@@ -137,7 +137,7 @@ class Table(Remembers):
         return ScoreOrder(self._complete(self.p_null), self.gold_null, self.sample_weight, split_ties=False)
 
     def _complete(self, scores: Floats) -> Floats:
-        """Under the published rules, one missing score voids them all."""
+        """The scores, or all NaN under the published rules if any is missing."""
         if self.rules.needs_every_score and np.isnan(scores[self.scored]).any():
             return np.full(len(self), np.nan)
         return scores
@@ -160,7 +160,7 @@ class Table(Remembers):
         return {value: self.take(rows) for value, rows in slices if self.scored[rows].any()}
 
     def slice(self, name: str, value: str) -> "Table":
-        """The rows that have one value in a column. It is kept, for those who ask for many, and again."""
+        """The rows that have one value in a column. The slice is cached."""
         return self.remembered((name, value), lambda: self.take(self._rows_by(name).get(value, self.row[:0])))
 
     def _rows_by(self, name: str) -> dict[str, Codes]:
@@ -223,7 +223,7 @@ def _as_lists(places: Places | None) -> list[list[int] | None] | None:
 
 
 def _as_given(answer: Any) -> Any:
-    """A list past the limit is cut short, or a model stuck in a loop would swamp every view and file."""
+    """An answer as it was given. A list past the limit is cut short, or it would swamp every view and file."""
     answer = answer.given if isinstance(answer, NotARecord) else answer
     if type(answer) is list and len(answer) > MAX_LIST_ITEMS:
         return [*answer[:_ITEMS_KEPT], f"… and {len(answer) - _ITEMS_KEPT:,} more"]

@@ -99,7 +99,7 @@ def read_cases(
 
 
 def _as_rows(reference: Any, schema: Schema | None) -> Any:
-    """An array is the whole gold of a schema that describes one."""
+    """The reference, with an array put under `rows` if the schema describes an array."""
     is_array = type(reference) is not dict and schema is not None and schema.fields.keys() == {ROWS}
     return {ROWS: reference} if is_array and isinstance(to_json_type(reference), list) else reference
 
@@ -111,7 +111,7 @@ def _has_gold(record: dict[Any, Any], schema: Schema | None) -> bool:
 
 
 def _without_gold(record: dict[Any, Any], schema: Schema | None) -> dict[Any, Any]:
-    """Whatever gold a document has goes unread."""
+    """The record with empty gold, so that any gold in it is not read."""
     about: dict[str, Any] = about_the_case(record, ()) | {"fields": record.get("fields"), "gold": {}}
     return about_the_case(record, schema.fields) if schema and "gold" in schema.fields else about
 

@@ -11,7 +11,7 @@ from .gold import GoldLeaves
 
 
 def case_digest(case: Case) -> bytes:
-    """Of its family, schema and gold."""
+    """A hash of a case's family, schema and gold."""
     record, golds = case.schema.root, case.gold
     plain = record.in_path_order(golds.values), "\0".join(record.in_path_order(golds.sources))
     content = _in_canonical_order(record, golds) if record.list_positions else plain
@@ -21,7 +21,7 @@ def case_digest(case: Case) -> bytes:
 
 
 def gold_content(record: RecordField, golds: GoldLeaves) -> bytes:
-    """Equal for equal gold, whatever the order of fields and list items."""
+    """Bytes that are equal for equal gold, whatever the order of fields and list items."""
     return canonical_bytes(_in_canonical_order(record, golds))
 
 

@@ -13,7 +13,7 @@ GOLD_ENVELOPE_KEYS = frozenset({"value", "alternatives", "source"})
 
 @dataclass(slots=True)
 class GoldLeaves:
-    """Parallel lists, in the order of a record's leaves.
+    """The gold of a case or line item, as parallel lists in the order of its record's leaves.
 
     A gold is None, UNLABELLED, a value, or a tuple of a value and its alternatives. A list of records' value is a
     list of `GoldLeaves`.
@@ -21,7 +21,7 @@ class GoldLeaves:
 
     values: list[Any]
     sources: list[str]
-    position: int = 0  # For a line item, where it stood in its list,
+    position: int = 0  # For a line item, its position in its list,
     suffix: str | None = None  # and for an entry of a map, what it adds to the map's address.
     # In sampled gold, too little of an item is labelled to pair it by. This is the item to pair by in its place.
     stand_in: "GoldLeaves | None" = None
@@ -33,7 +33,7 @@ class GoldLeaves:
 
 
 class UnreadableCell:
-    """In place of a sheet's gold that could not be read, so that it is reported with the other faults."""
+    """Replaces a cell of gold that could not be read, so that it is reported with the other faults."""
 
     def __init__(self, error: InputError) -> None:
         self.error = error.with_traceback(None)

@@ -39,7 +39,7 @@ class GoldFaults:
         self.are_fatal |= not self._allowed[kind]
 
     def until_unreadable(self, references: Iterable[Item]) -> Iterator[Item]:
-        """A file that breaks off must not hide the faults that came before."""
+        """Pass the references through. If the file breaks off, keep the faults that were found before."""
         try:
             yield from references
         except InputError as error:

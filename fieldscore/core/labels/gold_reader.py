@@ -24,11 +24,11 @@ _ALLOWED_BESIDE_GOLD = GOLD_ENVELOPE_KEYS | ABOUT_AN_ANSWER  # Gold is often a m
 
 
 class GoldReader:
-    """A key that the schema lacks and a value that cannot be read go to `faults`, and are not scored."""
+    """Reads gold. A key that the schema lacks and a value that cannot be read go to `faults`, and are not scored."""
 
     def __init__(self, options: Options, faults: GoldFaults) -> None:
         self._options, self._faults = options, faults
-        # The texts that do not stand for themselves: words for null, and the marker for "not labelled".
+        # The texts that are not values: words for null, and the marker for "not labelled".
         self._special = {*(options.nulls if options.coerce else ()), *map(fold, filter(None, [options.not_labelled]))}
         self._place, self._keeps_null_items = "", False
 
@@ -127,7 +127,7 @@ class GoldReader:
         return None if is_null else field.reshape(self._without_null_words(field, value)), alternatives or [], source
 
     def _without_null_words(self, field: Field, value: Any) -> Any:
-        """With `coerce`, a blank or a word for null is null, as in answers: one that equals its gold is right."""
+        """The value without blanks and words for null, if `coerce` is on, since answers are read that way too."""
         if not self._options.coerce:
             return value
         means_null = (
@@ -188,7 +188,7 @@ class GoldReader:
 
 
 def read_label(field: Field, given: Any) -> Any:
-    """One leaf's gold, as a person gave it."""
+    """Read the gold of one leaf, as a person gave it."""
     faults = GoldFaults(options := Options())
     gold = GoldReader(options, faults).read(RecordField("", "", {"": field}), {"": given}, "")
     if faults.are_fatal:

@@ -10,7 +10,7 @@ Neighbours = Callable[[int, set[int]], Iterator[int]]
 
 
 def first_fit(gold: Sequence[Any], answer: Sequence[Any], same: Callable[[Any, Any], bool]) -> int:
-    """Pairs made when each answer item takes the first free gold item that it matches."""
+    """How many pairs are made when each answer item takes the first free gold item that it matches."""
     free = list(gold)
     for item in answer:
         for position, candidate in enumerate(free):

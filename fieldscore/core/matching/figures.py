@@ -33,7 +33,7 @@ def figures_agree(gold: str, answer: str) -> bool:
 
 
 def middle_of(text: str) -> str:
-    """A piece that another cut of the same passage has too."""
+    """The middle of a text, which another excerpt of the same passage is likely to contain."""
     return text[max(0, (len(text) - _PROBE) // 2) :][:_PROBE]
 
 

@@ -25,7 +25,7 @@ def in_plain_values(value: Any) -> Any:
 
 
 def function_identity(function: Any) -> list[str]:
-    """Its name, its source if that can be had, and a digest of the values that it holds or refers to, if any."""
+    """A function's name, its source if that is available, and a hash of any values that it holds or refers to."""
     name, digests = getattr(function, "__qualname__", type(function).__qualname__), _Digests()
     has_state = digests.state_of(function) if isinstance(function, FunctionType) else not _is_only_a_name(function)
     return [name, *_source(function), *([digests.of(function)] if has_state else [])]
@@ -48,7 +48,7 @@ def _library_folders() -> tuple[str, ...]:
 
 
 def _is_installed(value: Any) -> bool:
-    """Whether it is a module, or a library's function or class, whose globals and caches are the library's affair."""
+    """Whether it is a module, or a library's function or class. Their globals and caches are not hashed."""
     if isinstance(value, FunctionType):
         return value.__code__.co_filename.startswith(_library_folders())
     if isinstance(value, type):
@@ -62,7 +62,7 @@ def _names_in(code: CodeType) -> set[str]:
 
 
 class _Digests:
-    """Neither `repr` nor `pickle` will do: they show addresses and the order of sets, and refuse a lambda."""
+    """Hashes any value. `repr` and `pickle` show addresses and the order of sets, and `pickle` refuses a lambda."""
 
     def __init__(self) -> None:
         self._known: dict[int, tuple[Any, str]] = {}  # Holding each value keeps its id from being used again.
@@ -81,7 +81,7 @@ class _Digests:
         return self._known[id(value)][1]
 
     def state_of(self, function: FunctionType) -> list[Any]:
-        """What its source does not show."""
+        """The values that a function's source does not show: its defaults, closure and globals."""
         code, source = function.__code__, "".join(_source(function))
         state: list[Any] = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).items()]
         for cell in function.__closure__ or ():

@@ -12,7 +12,7 @@ from .verdicts import DIFFERENT, EQUAL, ITEMS_MATCH, WITHIN_OPTIONS, Verdict
 
 
 class Matcher:
-    """Subclass it and define `same`. Nothing is assumed of that, so every pair is compared."""
+    """Decides whether two values match. Define `same`, and every pair of values is compared with it."""
 
     is_equality = False  # Whether only equal values match, so that each value can be its own class.
 
@@ -20,11 +20,11 @@ class Matcher:
         raise NotImplementedError
 
     def key(self, value: Any) -> Hashable:
-        """Values with one key match the same things, so only one of them need be compared."""
+        """A key such that values with the same key match the same things. Only one of them is then compared."""
         return value
 
     def classes(self, values: Sequence[Any]) -> Sequence[Hashable] | None:
-        """For each value, something that is equal exactly where two of them match. None if there is no such thing."""
+        """A class for each value, equal exactly where two of them match. None if matching is no equivalence."""
         return None
 
     def judge(self, gold: Any, answer: Any) -> Verdict:
@@ -37,7 +37,7 @@ class Matcher:
         return matches.reshape(len(rows), len(columns))[np.ix_(row_of, column_of)]
 
     def pair_off(self, golds: Sequence[Any], answers: Sequence[Any]) -> tuple[int, Verdict]:
-        """The most items of two lists that pair one to one, and the verdict should that be all of them."""
+        """The most pairs that two lists' items can make one to one, and the verdict to give if all are paired."""
         by_answer = self.table(golds, answers).T
 
         def neighbours(answer: int, among: set[int]) -> Iterator[int]:

@@ -75,7 +75,7 @@ class _PlainCharacters(dict[int, str]):
         character = chr(code)
         is_invisible = category(character) in ("Cf", "Cc") or _INVISIBLE_LETTERS.match(character)
         if character.isspace() or is_invisible:
-            self[code] = " " * character.isspace()
+            self[code] = " " if character.isspace() else ""
         else:
             self[code] = str(decimal(character)) if character.isdecimal() else character.translate(PLAIN_MARKS)
         return self[code]
@@ -87,7 +87,7 @@ _PLAIN_CHARACTERS = _PlainCharacters()
 def _set_apart(small: re.Match[str]) -> str:
     before, after = small.string[: small.start()][-1:], small.string[small.end() :][:1]
     mark = " " if small[1] else "^" if small[2] else "_"
-    return mark * before.isdigit() + small[0] + " " * after.isdecimal()
+    return (mark if before.isdigit() else "") + small[0] + (" " if after.isdecimal() else "")
 
 
 def plain_text(text: str) -> str:
@@ -103,7 +103,7 @@ def plain_text(text: str) -> str:
 
 
 def strict_tokens(text: str) -> list[str]:
-    """Only case, spacing, typography and closing punctuation are forgiven.
+    """A text's words under the strict rules, which ignore only case, spacing, typography and closing punctuation.
 
     >>> strict_tokens("O’Neil  –1.5% Ltd.")
     ["o'neil", '-1.5%', 'ltd']
@@ -121,7 +121,7 @@ def has_unsure_letters(text: str) -> bool:
 
 
 def differ_in_lower_case(first: str, second: str) -> bool:
-    """Of texts with the same `strict_tokens`: `SIK` is both `sık` and `sik`, but those are two words."""
+    """Whether texts with equal `strict_tokens` are still two words, as `sık` and `sik` are. `SIK` matches both."""
     if not (has_unsure_letters(first) or has_unsure_letters(second)):
         return False
     pairs = zip(*(_THEIR_KIN.findall(plain_text(text).replace("İ", "i")) for text in (first, second)), strict=False)

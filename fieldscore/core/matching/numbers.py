@@ -42,7 +42,7 @@ def _close(first: Number, second: Number, rel_tol: float, abs_tol: float) -> boo
 
 
 class CloseNumbers(Matcher):
-    """The numbers that match any one number are a range, so sorting takes the place of comparing all pairs."""
+    """Numbers within a tolerance. Those that match one number form a range, so sorting replaces comparing pairs."""
 
     def __init__(
         self, rules: Rules, decimals: int | None = None, rel_tol: float | None = None, abs_tol: float | None = None
@@ -80,7 +80,7 @@ class CloseNumbers(Matcher):
         return EQUAL if _EQUAL_NUMBERS.same(gold, answer) else WITHIN_TOLERANCE
 
     def classes(self, values: Sequence[Number]) -> Sequence[Number] | None:
-        """Neighbours that match form runs. Each is a class if its two ends match too."""
+        """A class for each run of neighbours that match. None if the two ends of some run do not."""
         ordered = sorted(values)
         first = dict(zip(ordered, ordered, strict=True))
         for before, value in pairwise(ordered):

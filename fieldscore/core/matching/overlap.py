@@ -68,7 +68,7 @@ class OverlappingWords(Matcher):
 
 
 def _pair_equal(position: dict[Any, int], answer: Iterable[tuple[int, Any]]) -> tuple[dict[int, int], list[int]]:
-    """A start that needs no search. These pairs stay open to change, since the best matching may split them."""
+    """Pair the equal items, as a start. The pairs may change later, since the best matching may split them."""
     partner, spare = {}, []
     for at, item in answer:
         if item in position:
@@ -89,7 +89,7 @@ class _TokenSets(dict[int, set[str]]):
         return tokens
 
     def key(self, at: int) -> tuple[frozenset[str], str]:
-        """Two texts with one key match."""
+        """A key such that two texts with the same key match."""
         tokens = self[at]
         return frozenset(tokens), "" if "".join(tokens).isalpha() else digits(self.texts[at])
 
@@ -110,7 +110,7 @@ class _OverlapSearch:
                 yield at
 
     def _with_its_figures(self, text: str, among: set[int]) -> set[int]:
-        """Without the gold items that have only other figures. Aligning those would take minutes in a long list."""
+        """`among` without the gold items whose figures all differ. Aligning those would take minutes in a long list."""
         if self.forgives_figures or len(self.gold.texts) <= _ALIGN_UP_TO or not digits(text):
             return among
         if not self.by_figure:
@@ -122,7 +122,7 @@ class _OverlapSearch:
         return {at for at in among if at in sharing or middle in golds[at]}
 
     def _candidates(self, tokens: set[str]) -> set[int]:
-        """A match shares at least half of `tokens`, so it has one of any half plus one: we probe the rarest."""
+        """The gold items that could match: with half of `tokens`, an item has one of their rarest half plus one."""
         holders = self.holders
         if not holders:
             for at in range(len(self.gold.texts)):

@@ -44,7 +44,7 @@ def stages(text: str, steps: Sequence[Step]) -> list[str]:
 
 
 class SameText(KeyMatcher):
-    """Letter for letter. Only runs of white space are forgiven."""
+    """Texts that are the same letter for letter, but for runs of white space."""
 
     def key(self, value: str) -> Hashable:
         return single_spaced(value)

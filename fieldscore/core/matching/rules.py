@@ -34,7 +34,7 @@ class Rules:
     ignores_matching: bool = False  # It had no matching options, other than a schema's precision for numbers.
 
     def __reduce__(self) -> str:
-        """Pickle them as the name of their constant, since they are told apart by identity."""
+        """Pickle a set of rules as the name of its constant, since code tells them apart by identity."""
         return self.name.upper() if self.name in RULES else "MIXED"
 
 

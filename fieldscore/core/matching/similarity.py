@@ -61,7 +61,7 @@ class Similar(Matcher):
         is_right = (score := self._score(self._form(gold), self._form(answer))) >= self._least
         if is_right and not self._figures_agree(gold, answer):
             return shared_verdict(WRONG, score, Reason.FIGURE_DIFFERS)
-        partial = score * is_right if self.name == "anls" else 1.0 if is_right else score
+        partial = (score if is_right else 0.0) if self.name == "anls" else (1.0 if is_right else score)
         return _graded(f"similarity: {self.name}", score, self.threshold, is_right, partial)
 
     def table(self, golds: Sequence[str], answers: Sequence[str]) -> NDArray[np.bool_]:
@@ -85,7 +85,7 @@ class Similar(Matcher):
 
 
 def _words(tokens: list[str], *, are_distinct: bool) -> frozenset[Any]:
-    """Unless only distinct ones count, a word's second occurrence is another member than its first."""
+    """A text's words as a set. Unless `are_distinct`, each repeat of a word is a member of its own."""
     counts = Counter(tokens).items()
     return frozenset(tokens if are_distinct else ((word, at) for word, count in counts for at in range(count)))
 
@@ -105,7 +105,7 @@ def _shared(golds: list[frozenset[Any]], answers: list[frozenset[Any]]) -> NDArr
 
 
 class Compared(Matcher):
-    """The user's function. A value always matches itself, without a call."""
+    """Compares by the user's function. A value always matches itself, without a call."""
 
     def __init__(self, function: Callable[[Any, Any], Any], threshold: float, path: str) -> None:
         self.function, self.threshold, self.path = function, threshold, path

@@ -11,7 +11,7 @@ from .verdicts import DIFFERENT, EQUAL, EQUAL_NORMALISED, Verdict, words_differ
 
 
 class SameWords(KeyMatcher):
-    """Equal once normalised. Shared words earn partial credit."""
+    """Texts that are equal once normalised. Shared words earn partial credit."""
 
     def __init__(self, tokens: Callable[[str], list[str]]) -> None:
         self.tokens = tokens
@@ -29,7 +29,7 @@ class SameWords(KeyMatcher):
 
 
 class SameWordsInAnyCase(SameWords):
-    """For `strict_tokens`. Where one capital stands for two small letters, keys alone cannot tell."""
+    """`SameWords` for `strict_tokens`. It also tells apart two small letters that share one capital."""
 
     def same(self, gold: str, answer: str) -> bool:
         return super().same(gold, answer) and not differ_in_lower_case(gold, answer)
@@ -54,7 +54,7 @@ class SameWordsInAnyCase(SameWords):
 
 
 class SameChoice(SameWords):
-    """Two choices never match each other, even if they normalise alike, as `A+` and `A-` may."""
+    """Choices, which match only themselves, even if two normalise alike, as `A+` and `A-` may."""
 
     def key(self, value: str) -> Hashable:
         return value

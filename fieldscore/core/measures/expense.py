@@ -39,7 +39,7 @@ def _stated(keys: Mapping[str, float], details: dict[Any, Any] | None) -> float:
 
 
 def _amount(given: Any) -> float | None:
-    """A sheet's cell is text."""
+    """A finite amount of 0 or more, also from a cell's text, or else None."""
     try:
         amount = math.nan if isinstance(given := to_json_type(given), bool) else float(given)
     except (TypeError, ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""Whether answers stand in their documents. It is measured only with the option `ground`."""
+"""Whether answers occur in their documents. It is measured only with the option `ground`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,10 @@ from .measure import Terms, rate
     unit="value",
     denominator="answered values",
     line=15,
-    gloss="of answered values do not stand in the document",
+    gloss="of answered values do not occur in the document",
 )
 def ungrounded(table: Table) -> Terms:
-    """Answered values that do not stand in the document. Each item of a list is one value."""
+    """Answered values that do not occur in the document. Each item of a list is one value."""
     evidence = table.evidence
     if (places := evidence.places) is None:
         return np.zeros(len(table), bool), np.zeros(len(table), bool)

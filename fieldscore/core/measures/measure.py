@@ -64,12 +64,12 @@ class Measure:
         return _named, (self.name,)
 
     def _is_estimable(self, table: Table) -> bool:
-        """A sample of fields says nothing of whole cases or rows, nor of fields that had no chance of a label."""
+        """Whether sampled gold can estimate it: not for whole cases or rows, nor if many fields had no chance."""
         return not self.needs_labels or (self.unit not in WHOLES and table.unseen_share <= MOST_UNSEEN)
 
     @property
     def sign(self) -> int:
-        """What makes a change positive when it is for the better."""
+        """1 if higher is better, and -1 if lower is."""
         return -1 if self.better == "lower" else 1
 
     def n(self, table: Table) -> int:
@@ -91,7 +91,7 @@ class Measure:
 
     @property
     def change_unit(self) -> str:
-        """What follows a change in a sentence."""
+        """The unit that follows a change in a sentence."""
         return {Format.PERCENT: " points", Format.SECONDS: " s"}.get(self.format, "")
 
     def written_change(self, change: float | None) -> str:
@@ -152,7 +152,7 @@ def quantile(share: float, **declared: Any) -> Callable[[Callable[[Table], Float
 
 
 def system_measures() -> list[str]:
-    """The names of those that depend on the system."""
+    """The names of the measures that depend on the system, and not on the gold alone."""
     return [name for name, each in MEASURES.items() if each.better]
 
 

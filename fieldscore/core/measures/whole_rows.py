@@ -53,7 +53,7 @@ def _traits(table: Table) -> Mask:
 
 
 def within_paired_rows(table: Table) -> Table:
-    """Without the values of lost and invented rows, which would pass for values that were missed or invented."""
+    """The table without lost and invented line items, whose values would seem to be missed or invented ones."""
     if not table.evidence.has_rows:
         return table
     codes = table.evidence.whole_rows.codes[table.row]

@@ -35,7 +35,7 @@ def worst_table(measure: Measure, table: Table, failed: Mask) -> Table:
 
 
 def _answered(table: Table, rows: Mask, outcome: int) -> Table:
-    """With full confidence, a value is invented for each null, and every other field has this outcome."""
+    """The table with a value invented for each null of `rows`, and `outcome` for the rest, at full confidence."""
     nulls = table.gold_null
     return replace(
         table,
@@ -46,7 +46,7 @@ def _answered(table: Table, rows: Mask, outcome: int) -> Table:
 
 
 def _with_other_items(table: Table, items: Mask) -> Table:
-    """Items that are like none in the gold cost twice: each value is missed, and another is invented."""
+    """The table with these items unlike any in the gold, so that each value is missed and another is invented."""
     positions = np.repeat(np.arange(len(table)), 1 + items)
     padded, is_copy = table.take(positions), np.diff(positions, prepend=-1) == 0
     outcome = np.where(is_copy, HALLUCINATED, np.where(items[positions], MISSED, padded.outcome)).astype(np.uint8)
@@ -55,6 +55,6 @@ def _with_other_items(table: Table, items: Mask) -> Table:
 
 
 def without_invented_items(table: Table, cases: Mask) -> Table:
-    """Invented line items add rows, so a rival that failed those cases would seem to have fewer mistakes in them."""
+    """The table without those cases' invented items, or a rival that failed them would seem to err less."""
     invented = cases.take(table.case) & ~table.in_gold
     return table.take(~invented) if invented.any() else table

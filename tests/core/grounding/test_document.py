@@ -133,11 +133,11 @@ def test_a_state_that_is_no_text_is_searched_as_the_json_that_a_model_reads():
 
 
 def test_ordinary_words_beside_digits_load_no_more_languages(monkeypatch):
-    circles, load = [], languages.vocabulary
-    monkeypatch.setattr(languages, "vocabulary", lambda circle: circles.append(circle) or load(circle))
+    tiers, load = [], languages.vocabulary
+    monkeypatch.setattr(languages, "vocabulary", lambda tier: tiers.append(tier) or load(tier))
     for kind, value in (("number", 3), ("date", "2020-01-01"), ("time", "10:00"), (DAYS, 4)):
         places("12 widgets 2018, 31 February 2018, 5 foo 10:30 bar 7 zł P1DD 1:30", kind, value)
-    assert max(circles) < 2
+    assert max(tiers) < 2
 
 
 @given(st.text("aİß\n\t\xa0 .é-\u200b", max_size=30), st.text(max_size=20))

@@ -127,7 +127,7 @@ class _Importer:
         return merged, parts[0][1] if len(parts) == 1 and "properties" not in node else place
 
     def _may_repeat(self, reference: str, place: _Place) -> bool:
-        """Only inside a list. Levels of plain records would each add null fields that no document has."""
+        """Whether a recursive reference may be expanded again. Outside a list, it would only add null fields."""
         trail = place.trail
         since = trail[len(trail) - trail[::-1].index(reference) :]
         return _IN_A_LIST in since and trail.count(reference) < self.levels
@@ -169,7 +169,8 @@ class _Importer:
         values = [node["const"]] if "const" in node else array_under(node, "enum", place.path)
         values = [value for value in values if value is not None]
         is_object = not node.keys().isdisjoint(("properties", "additionalProperties", "patternProperties"))
-        kinds = node.get("type") or ["object"] * is_object + ["array"] * ("items" in node or "prefixItems" in node)
+        implied = {"object": is_object, "array": "items" in node or "prefixItems" in node}
+        kinds = node.get("type") or [kind for kind, is_implied in implied.items() if is_implied]
         if any(isinstance(value, dict | list) for value in values) or not (kinds or values or is_null(node)):
             return dict(ANY)
         if values:

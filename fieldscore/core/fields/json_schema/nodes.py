@@ -62,7 +62,7 @@ def conditional(node: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def properties_of(node: dict[str, Any], path: str) -> dict[str, Any]:
-    """An object's own, and then those that only its conditions name."""
+    """An object's own properties, and then those that only its conditions name."""
     if not isinstance(own := node.get("properties") or {}, dict):
         raise refuse(path, f"has the properties {show(own)}", "Write them as an object.")
     maybe = defaultdict(list)

@@ -58,7 +58,7 @@ def _branches(spec: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def with_options(spec: dict[str, Any], options: Any, path: str) -> dict[str, Any]:
-    """`type` among the options says what JSON Schema cannot, such as that a number is a duration."""
+    """The field with its options. A `type` among them says what JSON Schema cannot, such as "duration"."""
     if not isinstance(options, dict):
         raise InputError(f'field {show(path)} has {KEYWORD} {show(options)}. Write it as in {{"decimals": 2}}.')
     if not options:

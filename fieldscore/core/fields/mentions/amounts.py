@@ -35,7 +35,7 @@ _REACH = 12  # Characters before the digits that bear on them.
 
 
 def numbers(document: Searchable) -> Index:
-    """1,250 follows the document's other numbers. If they do not settle the decimal mark, it has both readings."""
+    """Each number in a document, with its places. 1,250 has both readings unless other numbers settle the mark."""
     mentions = sorted(_mentions(_without_moments(document)), key=lambda mention: mention[0])
     marks = {mark for _, readings, _ in mentions if len(readings) == 1 for mark in readings}
     index: Index = {}
@@ -72,7 +72,7 @@ def _mentions(text: str) -> Iterator[Mention]:
 def _scaled(
     text: str, start: int, end: int, readings: dict[str, int | float]
 ) -> Iterator[tuple[int, dict[str, int | float]]]:
-    """As in 1,5 Mio. A letter or two may as well be a unit, as in 5 m, unless a sign of money is beside the number."""
+    """A number with its scale, as in 1,5 Mio. A letter or two may be a unit, so those need a currency sign."""
     if not (found := _SCALE.match(text, end)):
         return
     word = folded(found[1])
@@ -83,7 +83,7 @@ def _scaled(
 
 
 def _cells(found: re.Match[str]) -> Iterator[Span]:
-    """Commas that make no number part several, as in a row of a CSV file."""
+    """The span of the digits, split at commas that cannot be a number's, as in a row of a CSV file."""
     if "," not in found[0] or (len(found[0]) <= LONGEST_VALUE and number_readings(found[0])):
         yield found.span()
     else:
@@ -93,7 +93,7 @@ def _cells(found: re.Match[str]) -> Iterator[Span]:
 
 
 def _signs(text: str, start: int, end: int) -> tuple[int, ...]:
-    """There are none for digits that are part of something else. Brackets may mean a minus, or only brackets."""
+    """The signs that a number may have: both in brackets, and none if the digits are part of something else."""
     before, has_cents = text[max(0, start - _REACH) : start], bool(_HAS_CENTS.search(text, start, end))
     if _JOINED_BEFORE.search(before) or _JOINED_AFTER.match(text, end):
         return ()
@@ -110,7 +110,7 @@ def _signs(text: str, start: int, end: int) -> tuple[int, ...]:
 
 
 def _is_unit(word: str) -> bool:
-    """As in 5kg and 5EUR, but not in 5th or 5B."""
+    """Whether letters after a number are a unit, as in 5kg and 5EUR but not in 5th or 5B."""
     if word.lower() in ("st", "nd", "rd", "th"):
         return False
     return len(word) > 1 or word in "gmlxXsh" or is_usual_currency(word)

@@ -10,7 +10,7 @@ from ..parse_dates import date_readings
 from ..parse_times import read_time
 from .searchable import LETTER, Index, Searchable, Span
 
-_WESTERN = 1  # The circle of languages whose months are looked for in every document.
+_WESTERN = 1  # The tier of languages whose months are looked for in every document.
 _START, _END = r"(?<![0-9])(?<![0-9][.,/-])", r"(?![0-9]|[./-][0-9])"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th|er|[ºo°](?=\s))?"
 _GAP = r"(?:[\s.,]{0,8}|\s?[/-]\s?)"
@@ -35,7 +35,7 @@ _DATE_TO_TIME = re.compile(r"(?:T(?=[0-9])|[\s,@-]{0,8}(?:(?:at|on|um|à|time:?)
 
 @cache
 def _named_date() -> re.Pattern[str]:
-    """With or without its year. Each is found from its first number, since a search for every month's name is slow."""
+    """The pattern of a date with a month's name. It starts at a number, since searching for each name is slow."""
     month = _month()
     return re.compile(
         rf"(?<![0-9])(?<![0-9][.,:/]){_DAY}{_GAP}(?:(?:day\s+)?of\s+|de\s+)?{month}"
@@ -84,7 +84,7 @@ def written_dates(document: Searchable) -> dict[Span, set[dt.date]]:
 
 def _days(text: str) -> set[dt.date]:
     is_east_asian = text[-1] >= "\u3000"
-    return set(date_readings(text, circles=3 if is_east_asian else _WESTERN + 1).values())
+    return set(date_readings(text, tiers=3 if is_east_asian else _WESTERN + 1).values())
 
 
 def dates(document: Searchable) -> Index:
@@ -96,7 +96,7 @@ def dates(document: Searchable) -> Index:
 
 
 def date_spans(document: Searchable, day: dt.date) -> list[Span]:
-    """Other languages are tried only for a word that stands between this very day and year."""
+    """Where a date occurs. Further languages are tried only on a word between this very day and year."""
     if spans := document.scanned(dates).get(day):
         return spans
     text, others = document.plain, document.scanned(_unread_dates).get((day.day, day.year), [])
@@ -131,7 +131,7 @@ def times(document: Searchable) -> Index:
 
 
 def moment_spans(document: Searchable, moment: dt.datetime) -> list[Span]:
-    """A date with its time straight after it, or before it. A date alone is its midnight."""
+    """Where a date occurs with this time straight before or after it. A date alone counts as its midnight."""
     return document.scanned(_moments).get(moment, [])
 
 

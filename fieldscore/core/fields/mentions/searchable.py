@@ -17,7 +17,7 @@ class Searchable(Protocol):
         """The text with plain digits, quotes and dashes. Every character keeps its position."""
 
     def spelt(self, text: str) -> list[Span]:
-        """Where these words stand whole, whatever their case and spacing."""
+        """Where these words occur as whole words, whatever their case and spacing."""
 
     def scanned(self, scan: Callable[..., Found], *arguments: Any) -> Found:
         """`scan(self, *arguments)`, worked out once."""
