@@ -99,26 +99,31 @@ class _OverlapSearch:
         self.gold, self.answer, self.forgives_figures = gold, answer, forgives_figures
         self.holders: defaultdict[str, list[int]] = defaultdict(list)
         self.by_figure: defaultdict[str, set[int]] = defaultdict(set)
+        self.indexed: set[int] = set()  # The gold items that `by_figure` has so far.
+        self.sifts_by_figures = not forgives_figures and len(gold.texts) > _ALIGN_UP_TO
 
     def neighbours(self, item: int, among: set[int]) -> Iterator[int]:
         tokens, gold = self.answer[item], self.gold
-        among = self._with_its_figures(self.answer.texts[item], among)
-        for at in among if len(among) <= _SCAN_UP_TO else self._candidates(tokens) & among:
+        near = among if len(among) <= _SCAN_UP_TO else self._candidates(tokens) & among
+        for at in self._with_its_figures(item, near) if self.sifts_by_figures else near:
             if overlap(tokens, gold[at]) and (
                 self.forgives_figures or figures_agree(gold.texts[at], self.answer.texts[item])
             ):
                 yield at
 
-    def _with_its_figures(self, text: str, among: set[int]) -> set[int]:
+    def _with_its_figures(self, item: int, among: set[int]) -> set[int]:
         """`among` without the gold items whose figures all differ. Aligning those would take minutes in a long list."""
-        if self.forgives_figures or len(self.gold.texts) <= _ALIGN_UP_TO or not digits(text):
+        if len(among) <= _ALIGN_UP_TO:  # Finding an item's figures costs more than comparing its words.
+            among = {at for at in among if overlap(self.answer[item], self.gold[at])}
+        text, golds = self.answer.texts[item], self.gold.texts
+        if not (among and digits(text)):
             return among
-        if not self.by_figure:
-            for at, gold in enumerate(self.gold.texts):
-                for figure in (*figures(gold), digits(gold)):
-                    self.by_figure[figure].add(at)
+        for at in among - self.indexed:
+            self.indexed.add(at)
+            for figure in (*figures(golds[at]), digits(golds[at])):
+                self.by_figure[figure].add(at)
         sharing = set().union(*(self.by_figure.get(each, ()) for each in (*figures(text), digits(text), "")))
-        middle, golds = middle_of(text), self.gold.texts
+        middle = middle_of(text)
         return {at for at in among if at in sharing or middle in golds[at]}
 
     def _candidates(self, tokens: set[str]) -> set[int]:

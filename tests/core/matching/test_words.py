@@ -87,3 +87,15 @@ def test_aliases_and_similarities_count_words_when_spaces_are_ignored():
     for options in BY_WORDS:
         for answer in ("Acme Holdings", "AcmeHoldingsLtd"):
             assert scored("Acme Holdings Ltd", answer, options={"ignore": ["spaces"]} | options)["exact"] == 1
+
+
+@pytest.mark.parametrize("shared_words", [True, False])
+def test_items_of_a_long_list_match_only_with_their_own_figures(shared_words):
+    def text(at, figure):
+        own = "" if shared_words else " ".join(f"{chr(97 + at % 26)}{chr(97 + at // 26)}{end}" for end in "qrstuv")
+        return f"paid invoice {figure} in full {own}"
+
+    gold = [text(at, at) for at in range(300)]
+    answer = [text(at, at + 1000 if at % 3 else at) + " today" for at in range(300)]
+    result = score([{"a": answer}], [{"fields": {"a": "list[text]"}, "gold": {"a": gold}}])
+    assert result["partial"] == pytest.approx(1 / 3)
