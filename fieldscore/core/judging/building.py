@@ -52,7 +52,7 @@ class TableBuilder:
             rows.add(case.schema.root, case.gold, answers)
         if case.sampling:
             self._weights = self._weights or Weights()
-            self._weights.add(rows, case, answers, first_row, first_item, 0)
+            self._weights.add(rows, case, answers, first_row, first_item)
         self._cases.append(case)
         self._case_details.append(details)
         self._sizes.append(len(rows.fields) - first_row)

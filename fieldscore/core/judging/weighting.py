@@ -45,10 +45,8 @@ class Weights:
         self._stood_for = self._labelled = self._unstated = 0.0
         self._in_place = self._anywhere = 0.0  # How well items agree, where they must pair by position.
 
-    def add(
-        self, rows: Rows, case: Case, answers: Answers | Failure, first_row: int, first_item: int, offset: int
-    ) -> None:
-        """Weigh the last case of `rows`. `offset` is the number of the run's rows before those."""
+    def add(self, rows: Rows, case: Case, answers: Answers | Failure, first_row: int, first_item: int) -> None:
+        """Weigh the last case of `rows`."""
         sampling = case.sampling
         assert sampling
         item_of: dict[int, Item] = {}
@@ -59,10 +57,10 @@ class Weights:
             if item.gold is None and not (item.parent and item.parent.gold is None):
                 extra[str(address_of(item.field, item.parent))].append(item)
         for row in range(first_row, len(rows.fields)):
-            self._weigh_row(rows, row, item_of.get(row), sampling, offset)
+            self._weigh_row(rows, row, item_of.get(row), sampling)
         for address, items in extra.items():
             if not _chance_of(items[0].field, items[0].parent, sampling):
-                self._weigh_extra_items(rows, items, sampling.counts.get(address), offset)
+                self._weigh_extra_items(rows, items, sampling.counts.get(address))
         lists = {str(address_of(item.field, item.parent)): item for item in rows.items[first_item:] if item.gold}
         for address, count in sampling.counts.items():
             if (left_out := count.items_left_out - len(extra.get(address, ()))) > 0 and address in lists:
@@ -72,7 +70,6 @@ class Weights:
                     left_out,
                     count,
                     failed(answers) if isinstance(answers, Failure) else ITEM_UNCOUNTED,
-                    offset,
                 )
         self._has_counts |= bool(sampling.counts)
         if sampling.unstated:
@@ -82,29 +79,29 @@ class Weights:
                 self._compare_orders(rows, case.schema.root, case.gold, answers)
         self._labelled += len(sampling.chances)
 
-    def _weigh_row(self, rows: Rows, row: int, item: Item | None, sampling: Sampling, offset: int) -> None:
+    def _weigh_row(self, rows: Rows, row: int, item: Item | None, sampling: Sampling) -> None:
         field, verdict = rows.fields[row], rows.verdicts[row]
         if verdict is NOT_LABELLED:
             if (chance := sampling.skipped.get(str(address_of(field, item)))) is not None:
-                self._weights[offset + row], self._unknown[offset + row] = 1 / (chance or 1), not chance
+                self._weights[row], self._unknown[row] = 1 / (chance or 1), not chance
         elif item and item.gold and verdict.outcome in (CORRECT_NULL, UNSCORED) and _is_made_up(item.gold):
             rows.verdicts[row] = NOT_LABELLED  # Whole gold would have no such item, and so none of its nulls.
         else:  # An invented item is under its list's label, whatever address it happens to have.
             while item and item.gold is None:
                 field, item = item.field, item.parent
-            self._weights[offset + row] = 1 / (_chance_of(field, item, sampling) or 1)
+            self._weights[row] = 1 / (_chance_of(field, item, sampling) or 1)
 
-    def _weigh_extra_items(self, rows: Rows, items: list[Item], count: Count | None, offset: int) -> None:
+    def _weigh_extra_items(self, rows: Rows, items: list[Item], count: Count | None) -> None:
         """They are invented, unless they are among those that the count found missing, which nobody has labelled."""
         for at, item in enumerate(items):
             for row in range(item.start, item.end):
-                self._weights[offset + row] = 1 / count.chance if count else 1.0
+                self._weights[row] = 1 / count.chance if count else 1.0
                 if count is None or at < count.items_left_out:
                     rows.verdicts[row] = NOT_LABELLED
-                    self._unknown[offset + row] = True
-                    self._uncounted += [] if count else [offset + row]
+                    self._unknown[row] = True
+                    self._uncounted += [] if count else [row]
 
-    def _add_left_out(self, rows: Rows, sibling: Item, items: int, count: Count, verdict: Verdict, offset: int) -> None:
+    def _add_left_out(self, rows: Rows, sibling: Item, items: int, count: Count, verdict: Verdict) -> None:
         """A missed row for each value of the items that a count shows to be missing."""
         assert sibling.field.record
         leaves = [leaf for leaf in sibling.field.record.leaves if leaf.weight and not leaf.is_key]
@@ -113,7 +110,7 @@ class Weights:
         for at in range(items):
             start = len(rows.fields)
             for leaf in islice(cycle(leaves), (values + at) // items):
-                self._weights[offset + len(rows.fields)] = 1 / count.chance
+                self._weights[len(rows.fields)] = 1 / count.chance
                 rows.add_leaf(leaf, None, UNSPECIFIED, NO_ANSWER_GIVEN, verdict)
                 rows.golds.sources[-1] = UNSPECIFIED  # It has a value, though nobody wrote it down.
             rows.items.append(
