@@ -14,8 +14,9 @@ from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.values import to_json_type
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import Field
-from fieldscore.core.grounding.document import Document, Paged
-from fieldscore.core.judging.places import quote_in
+from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.pages import Paged
+from fieldscore.core.grounding.places import Places, Sought, locate
 from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import NULL, VALUE
 
@@ -34,7 +35,7 @@ class Assessed:
     address: Address
     field: Field
     answer: Answer
-    places: list[Any] | None  # Where each of its values stands in the document. None if that cannot be asked.
+    places: Places | None  # Where each of its values is in the document. None if that cannot be asked.
     signals: dict[str, Any]  # None for one that is not known. Probabilities are in log odds.
     chance: float = 0.0  # That it is right.
     accept: bool = False
@@ -62,15 +63,18 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | Failur
         "document_nulls": nulls,
         **_completeness(root, leaves, document),
     }
+    sought = [
+        Sought(address, field, answer.value if type(key) is tuple else None, answer.details)
+        for (address, field, answer), key in zip(leaves, keys, strict=True)
+    ]
+    located = locate(document, sought) if document else [None] * len(leaves)
     found = []
-    for row, key, confidence in zip(leaves, keys, confidences, strict=True):
+    for row, key, confidence, own_places in zip(leaves, keys, confidences, located, strict=True):
         address, field, answer = row
         form = VALUE if type(key) is tuple else key
-        places = length = repeated = None
+        places, length, repeated = own_places or None, None, None
         if form == VALUE:
             length, repeated = math.log1p(len(str(answer.value))), "yes" if copies[key] > 1 else "no"
-            if document is not None:
-                places = document.places(field, answer.value, quote_in(answer.details))
         signals = {
             "form": form,
             "confidence": confidence,

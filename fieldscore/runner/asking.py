@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.wording import counted
-from fieldscore.core.grounding.document import Document, UnreadableError
+from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.core.labels.case import Case
 from fieldscore.core.replies.reasons import cut_short
 from fieldscore.core.replies.reply_json import find_object

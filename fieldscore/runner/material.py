@@ -8,7 +8,8 @@ from typing import Any
 from fieldscore.core.base.errors import Advice, InputError
 from fieldscore.core.base.values import to_json_type
 from fieldscore.core.base.wording import show
-from fieldscore.core.grounding.document import Document, UnreadableError
+from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.core.labels.case import Case
 from fieldscore.readers.originals import DocumentFile
 from fieldscore.runner.settings import IMAGES, SMALLEST_WINDOW, Settings

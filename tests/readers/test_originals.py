@@ -7,9 +7,14 @@ import pytest
 from PIL import Image
 
 import fieldscore
-from fieldscore.core.grounding.document import Document, UnreadableError
+from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.readers.originals import DocumentFile, open_documents
 from tests.readers.originals import write_pdf, write_tiff
+
+
+def texts(file):
+    return [page.text for page in file.pages()]
 
 
 @pytest.fixture
@@ -36,7 +41,7 @@ def test_threads_take_turns_in_pdfium(tmp_path, file):
     for n in range(24):
         write_pdf(tmp_path / f"{n}.pdf", [f"Page {n}"] * 5)
     with ThreadPoolExecutor(8) as pool:
-        read = list(pool.map(lambda n: (file(str(n)).pages(), len(drawn(file(str(n))))), range(24)))
+        read = list(pool.map(lambda n: (texts(file(str(n))), len(drawn(file(str(n))))), range(24)))
     assert read == [([f"Page {n}"] * 5, 5) for n in range(24)]
 
 
@@ -86,7 +91,7 @@ def test_docx_keeps_its_order_and_accepts_tracked_changes(tmp_path, file):
     cells[0].text, cells[2].text = "Blue\npens", "3"
     made.add_paragraph("Thanks")
     made.save(tmp_path / "a.docx")
-    assert file().pages() == ["Acme\n\nPay 7\nBlue pens | | 3\nThanks\n\nVAT 12"]
+    assert texts(file()) == ["Acme\n\nPay 7\nBlue pens | | 3\nThanks\n\nVAT 12"]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +113,7 @@ def test_docx_keeps_its_order_and_accepts_tracked_changes(tmp_path, file):
 )
 def test_markup_and_encodings(tmp_path, file, name, content, encoding, text):
     (tmp_path / name).write_bytes(content)
-    assert file(encoding=encoding).pages() == [text]
+    assert texts(file(encoding=encoding)) == [text]
 
 
 def test_an_id_is_a_name_or_a_path_inside_the_folder(tmp_path):
@@ -188,7 +193,7 @@ def test_the_app_has_no_such_option():
 )
 def test_html_reads_as_a_browser_shows_it(tmp_path, content, text):
     (tmp_path / "Mu\u0308ller.html").write_bytes(content)
-    assert DocumentFile(open_documents(tmp_path), "M\u00fcller").pages() == [text]
+    assert texts(DocumentFile(open_documents(tmp_path), "M\u00fcller")) == [text]
 
 
 def test_docx_reads_as_word_shows_it(tmp_path):
@@ -206,4 +211,4 @@ def test_docx_reads_as_word_shows_it(tmp_path):
         run = f"<w:r {names}><w:fldChar><w:ffData>{box}</w:ffData></w:fldChar><w:t>{label}</w:t></w:r>"
         line._p.append(docx.oxml.parse_xml(run))
     document.save(tmp_path / "a.docx")
-    assert DocumentFile(open_documents(tmp_path), "a").pages() == ["Fee 1,250^1 [x] Smoker [ ] Diabetic Blue eyes"]
+    assert texts(DocumentFile(open_documents(tmp_path), "a")) == ["Fee 1,250^1 [x] Smoker [ ] Diabetic Blue eyes"]

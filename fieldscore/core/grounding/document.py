@@ -5,18 +5,19 @@ import json
 import math
 import re
 import unicodedata
-from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..base.boxes import Box
 from ..base.limits import MAX_LIST_ITEMS
 from ..base.values import to_json_type
 from ..fields.field import Field, Scalar
 from ..fields.mentions.searchable import Found, Span
 from ..matching.normalising import PLAIN_MARKS
+from .pages import Page, Paged
 
 if TYPE_CHECKING:
     from .folding import Folded
@@ -32,40 +33,25 @@ _QUOTED = re.compile(r'"[^"]*"')
 _COMMA_AFTER_A_DIGIT = re.compile(rf"({_QUOTED.pattern})|(?<=[0-9]),(?! )")
 
 
-class UnreadableError(Exception):
-    """Why one case's file cannot be used. The other cases go on. The arguments are the problem, and any remedy."""
+class Place(NamedTuple):
+    """Where a value is in its document."""
 
-    def __str__(self) -> str:
-        return ". ".join(self.args)
-
-
-class Paged(ABC):
-    """A state that is kept elsewhere, and read only when it is needed."""
-
-    @abstractmethod
-    def pages(self) -> list[str]:
-        """Each page's text. Raises `UnreadableError` unless that is the whole document."""
-
-    @property
-    @abstractmethod
-    def has_text(self) -> bool:
-        """Whether `pages` succeeds."""
-
-    @property
-    @abstractmethod
-    def digest(self) -> str | None:
-        """A hash of the file's contents, or None if there is no file to read."""
+    span: Span  # In the document's text.
+    page: int | None = None  # From 1, if the document has pages.
+    box: Box | None = None
+    is_guess: bool = False  # The value occurs elsewhere too, and nothing says which is meant.
 
 
 class Document:
     """A document's text, to search for values. Each index is built once, when a value first needs it."""
 
     def __init__(self, state: Any) -> None:
-        self.page_starts = [0]  # In `text`.
+        self.pages: Sequence[Page] = ()
         if isinstance(state, Paged):
-            pages = state.pages()
-            self.page_starts = list(accumulate((len(page) + len(_BETWEEN_PAGES) for page in pages[:-1]), initial=0))
-            state = _BETWEEN_PAGES.join(pages)
+            self.pages = state.pages()
+            state = _BETWEEN_PAGES.join(page.text for page in self.pages)
+        lengths = (len(page.text) + len(_BETWEEN_PAGES) for page in self.pages[:-1])
+        self.page_starts = list(accumulate(lengths, initial=0))  # In `text`.
         self._is_json = not isinstance(state, str | None)
         self.text: str = json.dumps(state, ensure_ascii=False, default=str) if self._is_json else state or ""
         self._known: dict[Any, Any] = {}
@@ -83,6 +69,19 @@ class Document:
         if isinstance(state, Paged):
             return Document(state).text if state.has_text else None
         return state
+
+    @cached_property
+    def has_pages(self) -> bool:
+        """Whether a page's number means anything. In text with no fixed layout, it does not."""
+        return any(page.boxes is not None for page in self.pages)
+
+    def place(self, span: Span, *, is_guess: bool = False) -> Place:
+        """A span with the page on which it starts, and the box around its words there."""
+        if not self.has_pages:
+            return Place(span, is_guess=is_guess)
+        at = bisect.bisect_right(self.page_starts, span[0]) - 1
+        start = self.page_starts[at]
+        return Place(span, at + 1, Box.around(self.pages[at].boxes_of(span[0] - start, span[1] - start)), is_guess)
 
     def places(self, field: Field, value: Any, quote: Any = None) -> list[Span | None] | None:
         """Where a value, or each item of a list, occurs in `text`. None if the field's type has no place.

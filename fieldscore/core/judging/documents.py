@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..base.values import tidy_label, to_json_type
-from ..grounding.document import Document, Paged
+from ..grounding.document import Document
+from ..grounding.pages import Paged
 from ..labels.case import Case
 from ..labels.fingerprint import case_digest
 from .categorical import Categorical

@@ -13,6 +13,7 @@ from ..base.memory import Remembers
 from ..base.values import tidy_label, to_json_type
 from ..base.wording import show, suggest
 from ..fields.field import Field
+from ..grounding.places import Places
 from ..labels.case import Case
 from ..labels.fingerprint import case_digest
 from ..matching.rules import Rules
@@ -25,7 +26,6 @@ from .weighting import Sample
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
 Floats = NDArray[np.float64]
-Places = list[tuple[int, int] | None]  # For each value of an answer, its start and end in the document.
 
 SLICE_COLUMNS = ("family", "type", "field", "source")
 ROW_KEYS = (
@@ -87,6 +87,9 @@ class Evidence(Remembers):
         for at, item in enumerate(self.items):
             codes[item.start : item.end] = at
         return codes
+
+    def rows_of(self, case: int) -> range:
+        return range(*np.searchsorted(self.case_of_row, [case, case + 1]))
 
     def item_of(self, row: int) -> Item | None:
         return self.items[at] if self.items and (at := self.item_of_row[row]) >= 0 else None

@@ -1,17 +1,14 @@
 """Where each answer occurs in its case's document."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from ..base.address import Address
 from ..base.errors import GOLD, Advice, InputError, warn
 from ..base.wording import counted
 from ..grounding.document import Document
-from .evidence import Evidence, Places
-
-
-def quote_in(details: dict[Any, Any] | None) -> Any:
-    """The passage that a model cited beside its answer."""
-    return details and (details.get("quote") or details.get("evidence") or details.get("citation"))
+from ..grounding.places import Places, Sought, locate
+from ..labels.gold import accepted
+from .evidence import Evidence
 
 
 def find_places(evidence: Evidence) -> list[Places | None]:
@@ -31,12 +28,43 @@ def find_places(evidence: Evidence) -> list[Places | None]:
 
 def _places(evidence: Evidence) -> Iterator[Places | None]:
     state, document = None, None
-    for row, at in enumerate(evidence.case_of_row.tolist()):
-        given, answer = evidence.cases[at].state, evidence.answers[row]
-        if answer is None or not Document.is_in(given):
-            yield None
+    for at, case in enumerate(evidence.cases):
+        rows = evidence.rows_of(at)
+        if not Document.is_in(given := case.state):
+            yield from [None] * len(rows)
             continue
         # Questions about one text usually follow each other, and share its index.
         if document is None or not (given is state or (isinstance(given, str) and document.text == given)):
             state, document = given, Document(given)
-        yield document.places(evidence.field_of_row[row], answer, quote_in(evidence.details.get(row))) or None
+        yield from map(answer_places(evidence, at, document).get, rows)
+
+
+def answer_places(evidence: Evidence, case: int, document: Document) -> dict[int, Places]:
+    """The places of a case's answers, by row. They go by the answer's own line items, so gold has no say."""
+    sought = {
+        row: Sought(_in_answer(evidence, row), evidence.field_of_row[row], answer, evidence.details.get(row))
+        for row in evidence.rows_of(case)
+        if (answer := evidence.answers[row]) is not None
+    }
+    return _located(document, sought)
+
+
+def gold_places(evidence: Evidence, case: int, document: Document) -> dict[int, Places]:
+    """The places of a case's gold, by row."""
+    sought = {
+        row: Sought(evidence.address(row), evidence.field_of_row[row], golds[0])
+        for row in evidence.rows_of(case)
+        if (golds := accepted(evidence.golds[row]))
+    }
+    return _located(document, sought)
+
+
+def _in_answer(evidence: Evidence, row: int) -> Address:
+    """A row's address, with the positions that its line items have in the answer."""
+    item = evidence.item_of(row)
+    positions = tuple(-1 if at is None else at for at in item.answer_positions) if item else ()
+    return evidence.address(row)._replace(positions=positions)
+
+
+def _located(document: Document, sought: dict[int, Sought]) -> dict[int, Places]:
+    return {row: places for row, places in zip(sought, locate(document, list(sought.values())), strict=True) if places}

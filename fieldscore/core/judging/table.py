@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from ..answers.table import NotARecord
 from ..base.limits import MAX_LIST_ITEMS
 from ..base.memory import Remembers
+from ..grounding.places import Places
 from ..labels.gold import accepted
 from ..matching.rules import Rules
 from ..matching.verdicts import EXACT_OUTCOMES, OUTCOMES, UNSCORED
-from .evidence import Codes, Evidence, Floats, Mask, Places
+from .evidence import Codes, Evidence, Floats, Mask
 from .score_order import ScoreOrder, opens_run
 
 _ITEMS_KEPT = 20
@@ -219,7 +220,7 @@ class Table(Remembers):
 
 
 def _as_lists(places: Places | None) -> list[list[int] | None] | None:
-    return None if places is None else [None if span is None else list(span) for span in places]
+    return None if places is None else [place and list(place.span) for place in places]
 
 
 def _as_given(answer: Any) -> Any:

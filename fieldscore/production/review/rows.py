@@ -56,7 +56,7 @@ class ReviewRows:
 def _passage(document: Document | None, places: list[Any] | None) -> str:
     if document is None:
         return ""
-    if not (spans := [span for span in places or () if span][:_PASSAGES]):
+    if not (spans := [place.span for place in places or () if place][:_PASSAGES]):
         found = "The answer was not found. " if places else ""
         return f"({found}The document starts:) {' '.join(clip(document.text, _OPENING).split())}"
     parts = (document.passage(span) for span in spans)

@@ -14,7 +14,7 @@ from pathlib import Path
 from fieldscore.core.base.errors import Advice, InputError, warn
 from fieldscore.core.base.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_CHARACTERS
 from fieldscore.core.base.wording import listed, show
-from fieldscore.core.grounding.document import Paged, UnreadableError
+from fieldscore.core.grounding.pages import Page, Paged, UnreadableError
 from fieldscore.core.labels.case import Case
 from fieldscore.readers.folders import NAMED_AS_GOLD, files_in
 from fieldscore.readers.originals import images, pdf, texts, word
@@ -56,7 +56,7 @@ class DocumentFolder:
     def __init__(self, path: Path, encodings: Encodings) -> None:
         self.path, self.encodings = path, encodings
         self.has_warned = False
-        self.last_read: tuple[DocumentFile, list[str]] | None = None
+        self.last_read: tuple[DocumentFile, list[Page]] | None = None
 
     def __call__(self, case: Case) -> Case:
         """The case, with its file in place of any state that it had."""
@@ -96,7 +96,7 @@ class DocumentFile(Paged):
     def exists(self) -> bool:
         return bool(self.folder.named(self.case_id))
 
-    def pages(self) -> list[str]:
+    def pages(self) -> list[Page]:
         with self._reading() as (path, kind):
             if self.folder.last_read is None or self.folder.last_read[0] is not self:
                 pages = kind.pages(path, self._encoding(path))
@@ -104,7 +104,7 @@ class DocumentFile(Paged):
                     raise UnreadableError(f"its file has more than {MAX_DOCUMENT_CHARACTERS:,} characters", "Split it")
                 if not any(page.strip() for page in pages):
                     raise UnreadableError("its file has no text", *(["Use --send images"] if kind.draw else []))
-                self.folder.last_read = self, pages
+                self.folder.last_read = self, list(map(Page, pages))
             return self.folder.last_read[1]
 
     @cached_property

@@ -10,7 +10,7 @@ from typing import Any
 
 from fieldscore.core.base.errors import require
 from fieldscore.core.base.limits import MAX_IMAGE_PIXELS, MAX_PAGES, SENT_PIXELS, SENT_SIDE
-from fieldscore.core.grounding.document import UnreadableError
+from fieldscore.core.grounding.pages import UnreadableError
 
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif")
 _DECODERS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")  # Some of Pillow's others start programs.

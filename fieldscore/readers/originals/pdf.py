@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldscore.core.base.errors import require
-from fieldscore.core.grounding.document import UnreadableError
+from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.readers.originals.images import as_jpeg, checked_count, largest_scale
 
 _SCALE = 150 / 72  # 150 dots an inch.

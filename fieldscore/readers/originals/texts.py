@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldscore.core.base.limits import MAX_FILE_BYTES
-from fieldscore.core.grounding.document import UnreadableError
+from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.readers.originals.layout import Layout
 
 SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".xml", ".html", ".htm", ".xhtml")

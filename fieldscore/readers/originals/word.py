@@ -6,7 +6,7 @@ from typing import Any
 
 from fieldscore.core.base.errors import require
 from fieldscore.core.base.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
-from fieldscore.core.grounding.document import UnreadableError
+from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.readers.originals.layout import Layout
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # What Word wraps an encrypted document in, and its old format.

@@ -13,7 +13,7 @@ from fieldscore.core.base.limits import MAX_LIST_ITEMS
 from fieldscore.core.base.wording import clip, percent
 from fieldscore.core.fields.field import Field
 from fieldscore.core.grounding.document import Document
-from fieldscore.core.judging.places import quote_in
+from fieldscore.core.grounding.places import quote_in
 from fieldscore.core.judging.rows import Item
 from fieldscore.core.judging.table import Table
 from fieldscore.core.labels.gold import accepted
