@@ -15,6 +15,7 @@ from ..fields.containers import RecordField
 from ..fields.envelopes import scores_beside, unwrap
 from ..fields.field import Field
 from ..fields.schema import Schema
+from ..grounding.citations import of_items
 from ..matching.rules import RULES
 from ..replies.reasons import other_fields
 from ..replies.services.found import ServiceFields
@@ -191,8 +192,9 @@ def _leaf(field: Field, entry: Any, around: Answer) -> Answer:
     items = [_opened(field, item, NO_ANSWER_GIVEN) for item in answer.value]
     stated = [item.confidence for item in items if type(item.confidence) in (int, float)]
     confidence = min(stated) if stated and answer.confidence is None else answer.confidence
-    values = [item.value for item in items if item.value is not None]
-    return answer._replace(value=values or None, confidence=confidence)
+    items = [item for item in items if item.value is not None]
+    details = (answer.details or {}) | of_items([item.details for item in items])
+    return Answer([item.value for item in items] or None, confidence, answer.p_null, details or None)
 
 
 def _flat_members(record: RecordField, given: dict[Any, Any], into: Answers) -> Answers:

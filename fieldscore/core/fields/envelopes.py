@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from .field import Field
 
 SCORES = ("confidence", "p_null")
-_EVIDENCE = ("reasoning", "reason", "rationale", "explanation", "evidence", "quote", "citation", "source", "page")
-ABOUT_AN_ANSWER = frozenset({*SCORES, *_EVIDENCE})
+_EVIDENCE = ("reasoning", "reason", "rationale", "explanation", "evidence", "quote", "citation", "source")
+ABOUT_AN_ANSWER = frozenset({*SCORES, *_EVIDENCE, "page", "box"})
 _ONLY_IN_ENVELOPES = frozenset({"value", "source", "alternatives", *SCORES})
 _SIBLING = re.compile(r"(.+?)[_. ]?(?:(confidence)(?:_?score)?|(p_null))", re.IGNORECASE)
 
