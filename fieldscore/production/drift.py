@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from fieldscore.production.policy import Policy
 
 _NUMBERS = ("chance", "confidence", "p_null", "length", "agreement")
-_CATEGORIES = ("form", "type", "grounded")
+_CATEGORIES = ("form", "type", "grounded", "false_citation")
 _LARGE_SHIFT = 0.25  # The usual reading of the index.
 _FALSE_ALARMS = 0.001  # For each signal.
 

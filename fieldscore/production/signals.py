@@ -14,6 +14,7 @@ from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.values import to_json_type
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import Field
+from fieldscore.core.grounding import citations
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.grounding.pages import Paged
 from fieldscore.core.grounding.places import Places, Sought, locate
@@ -22,7 +23,7 @@ from fieldscore.core.stats.checked import NULL, VALUE
 
 MALFORMED = "malformed"  # The signal `form` is this, or the kind of answer.
 NUMBERS = ("confidence", "p_null", "length", "agreement", "document_confidence", "document_nulls")
-CATEGORIES = ("type", "field", "grounded", "repeated", "document")
+CATEGORIES = ("type", "field", "grounded", "false_citation", "repeated", "document")
 _WORD = re.compile(r"\w+")
 BLANK = "blank"  # The signal `document`, where nothing could be read.
 _NEAREST = 1e-9  # To 0 or 1, for log odds.
@@ -72,9 +73,10 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | Failur
     for row, key, confidence, own_places in zip(leaves, keys, confidences, located, strict=True):
         address, field, answer = row
         form = VALUE if type(key) is tuple else key
-        places, length, repeated = own_places or None, None, None
+        places, length, repeated, is_false = own_places or None, None, None, None
         if form == VALUE:
             length, repeated = math.log1p(len(str(answer.value))), "yes" if copies[key] > 1 else "no"
+            is_false = citations.is_false(document, field, answer.value, answer.details) if document else None
         signals = {
             "form": form,
             "confidence": confidence,
@@ -85,6 +87,7 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | Failur
             "type": field.type,
             "field": field.path,
             "grounded": None if places is None else "no" if None in places else "yes",
+            "false_citation": None if is_false is None else "yes" if is_false else "no",
             "repeated": repeated,
         }
         found.append(Assessed(address, field, answer, places, signals, is_scored=row.is_scored))

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.address import Address
-from ..base.errors import Advice, InputError
+from ..base.errors import GOLD, Advice, InputError, warn
 from ..base.memory import Remembers
 from ..base.values import tidy_label, to_json_type
 from ..base.wording import show, suggest
 from ..fields.field import Field
+from ..grounding.citations import BOX_FORM, Region
 from ..grounding.places import Places
 from ..labels.case import Case
 from ..labels.fingerprint import case_digest
+from ..labels.gold import accepted
 from ..matching.rules import Rules
 from ..matching.verdicts import FAILED, OUTCOMES, Reason, Verdict
 from .categorical import Categorical
@@ -66,6 +68,8 @@ class Evidence(Remembers):
     sample: Sample | None = None  # If only a sample of the answers is labelled.
 
     def __post_init__(self) -> None:
+        self.false_citations: dict[int, bool] = {}  # With `places`, for each row whose citation could be checked.
+        self.gold_regions = self._gold_regions()
         self._columns: dict[str, tuple[Codes, list[str]]] = {}
         if self.cluster is not None and self.cluster not in self.tags:
             problem = Advice("No case has the tag {} for {cluster}. ", show(self.cluster))
@@ -87,6 +91,26 @@ class Evidence(Remembers):
         for at, item in enumerate(self.items):
             codes[item.start : item.end] = at
         return codes
+
+    def _gold_regions(self) -> dict[int, tuple[Region, ...]]:
+        """The pages and boxes of the gold, by row. There are none if any is malformed, since all may be."""
+        found = {}
+        for at, case in enumerate(self.cases):
+            if not case.gold.cited:
+                continue
+            if any(each.citation.is_malformed for each in case.gold.cited):
+                warn(
+                    f"a page or box of the gold cannot be read, so none is scored. {BOX_FORM}",
+                    at=case.place,
+                    about=GOLD,
+                )
+                return {}
+            cited = {(id(holder), leaf): said.regions for holder, leaf, said in case.gold.cited}
+            for row in self.rows_of(at):
+                holder = item.gold if (item := self.item_of(row)) else case.gold
+                if accepted(self.golds[row]) and (regions := cited.get((id(holder), self.field_of_row[row]))):
+                    found[row] = regions
+        return found
 
     def rows_of(self, case: int) -> range:
         return range(*np.searchsorted(self.case_of_row, [case, case + 1]))

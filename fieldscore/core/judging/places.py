@@ -8,6 +8,7 @@ from ..base.wording import counted
 from ..grounding.document import Document
 from ..grounding.places import Places, Sought, locate
 from ..labels.gold import accepted
+from .citations import CitationChecker
 from .evidence import Evidence
 
 
@@ -27,7 +28,7 @@ def find_places(evidence: Evidence) -> list[Places | None]:
 
 
 def _places(evidence: Evidence) -> Iterator[Places | None]:
-    state, document = None, None
+    state, document, citations = None, None, CitationChecker(evidence)
     for at, case in enumerate(evidence.cases):
         rows = evidence.rows_of(at)
         if not Document.is_in(given := case.state):
@@ -36,7 +37,9 @@ def _places(evidence: Evidence) -> Iterator[Places | None]:
         # Questions about one text usually follow each other, and share its index.
         if document is None or not (given is state or (isinstance(given, str) and document.text == given)):
             state, document = given, Document(given)
+        citations.check(rows, document)
         yield from map(answer_places(evidence, at, document).get, rows)
+    citations.warn()
 
 
 def answer_places(evidence: Evidence, case: int, document: Document) -> dict[int, Places]:

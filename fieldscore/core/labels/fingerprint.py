@@ -15,9 +15,19 @@ def case_digest(case: Case) -> bytes:
     record, golds = case.schema.root, case.gold
     plain = record.in_path_order(golds.values), "\0".join(record.in_path_order(golds.sources))
     content = _in_canonical_order(record, golds) if record.list_positions else plain
+    if golds.cited:
+        cited = (
+            canonical_bytes((leaf.path, _own_values(holder), repr(said.regions))) for holder, leaf, said in golds.cited
+        )
+        content = content, sorted(cited)
     if case.sampling:
         content = content, case.sampling.definition()
     return sha256(canonical_bytes((case.schema.digest, case.family, content))).digest()
+
+
+def _own_values(golds: GoldLeaves) -> list[bytes]:
+    """What tells one line item from another, whatever the order of its fields."""
+    return sorted(canonical_bytes(value) for value in golds.values if isinstance(value, str | int | float))
 
 
 def gold_content(record: RecordField, golds: GoldLeaves) -> bytes:

@@ -1,10 +1,11 @@
 """A case's gold, with one entry for each leaf of its schema."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from ..base.errors import InputError
-from ..fields.field import UNLABELLED
+from ..fields.field import UNLABELLED, Field
+from ..grounding.citations import Citation
 
 UNSPECIFIED = "unspecified"
 NO_SOURCE = ""  # Of a gold that is null or unlabelled.
@@ -26,10 +27,19 @@ class GoldLeaves:
     # In sampled gold, too little of an item is labelled to pair it by. This is the item to pair by in its place.
     stand_in: "GoldLeaves | None" = None
     pairs_by_position: bool = False  # Version 1 of audited gold has no stand-ins.
+    cited: "list[CitedGold] | None" = field(default=None, repr=False, compare=False)  # A case's, with its items'.
 
     def add(self, gold: Any, source: str) -> None:
         self.values.append(gold)
         self.sources.append(NO_SOURCE if gold is None or gold is UNLABELLED else source)
+
+
+class CitedGold(NamedTuple):
+    """The page or box that the gold gives for one leaf of a case or of a line item."""
+
+    holder: GoldLeaves
+    leaf: Field
+    citation: Citation
 
 
 class UnreadableCell:

@@ -15,7 +15,8 @@ from ..base.wording import listed, show, suggest
 from ..fields.containers import RecordField
 from ..fields.envelopes import ABOUT_AN_ANSWER, unwrap
 from ..fields.field import UNLABELLED, Field
-from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, GoldLeaves, UnreadableCell
+from ..grounding.citations import citation, of_items
+from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, CitedGold, GoldLeaves, UnreadableCell
 from .gold_faults import EXTRA, UNREADABLE, GoldFaults
 
 _OF_ONE_ROW = 'If the schema describes one row of an array, put it under "items" beside "type": "array".'
@@ -31,12 +32,15 @@ class GoldReader:
         # The texts that are not values: words for null, and the marker for "not labelled".
         self._special = {*(options.nulls if options.coerce else ()), *map(fold, filter(None, [options.not_labelled]))}
         self._place, self._keeps_null_items = "", False
+        self._cited: list[CitedGold] = []
 
     def read(
         self, root: RecordField, given: dict[Any, Any], place: str, *, keeps_null_items: bool = False
     ) -> GoldLeaves:
-        self._place, self._keeps_null_items = place, keeps_null_items
-        return _without_weightless(root, self._members(root, given, GoldLeaves([], []), UNSPECIFIED))
+        self._place, self._keeps_null_items, self._cited = place, keeps_null_items, []
+        gold = _without_weightless(root, self._members(root, given, GoldLeaves([], []), UNSPECIFIED))
+        gold.cited = self._cited or None
+        return gold
 
     def _members(self, record: RecordField, given: dict[Any, Any], into: GoldLeaves, source: str) -> GoldLeaves:
         if not record.names.issuperset(given):
@@ -60,7 +64,11 @@ class GoldReader:
             if type(value) is not plain_type:
                 if value is None or (type(value) is list and not value):
                     value, own_source = None, NO_SOURCE
-                elif type(value) not in _READ_IN_PLACE or (value := field.read(value)) is None:
+                elif (
+                    type(value) not in _READ_IN_PLACE
+                    or (type(value) is list and type(value[0]) is dict)
+                    or (value := field.read(value)) is None
+                ):
                     self._field(field, entry, into, source)
                     continue
             values.append(value)
@@ -86,6 +94,7 @@ class GoldReader:
                 entry = UNLABELLED
             value, alternatives, source = self._opened(field, entry, source)
             if value is not None and value is not UNLABELLED:
+                self._note_citation(field, entry, into)
                 if not field.record:
                     value = self._leaf(field, value, alternatives)
                 elif field.item:
@@ -100,6 +109,15 @@ class GoldReader:
         for leaf in field.own_record.leaves if field.own_record else [field]:
             into.add(UNLABELLED if leaf.is_remark and leaf is not field else value, source)
         return into
+
+    def _note_citation(self, field: Field, entry: Any, into: GoldLeaves) -> None:
+        """Keep any page or box beside a value or beside its items. A record's holds for each of its leaves."""
+        value, details = field.unwrap(entry)
+        if type(value) is list and not field.record:
+            details = (details or {}) | of_items([unwrap(item)[1] for item in value])
+        if (cited := citation(details)) and (cited.regions or cited.is_malformed):
+            leaves = field.own_record.leaves if field.own_record else [field]
+            self._cited += (CitedGold(into, leaf, cited._replace(quotes=())) for leaf in leaves)
 
     def _opened(self, field: Field, entry: Any, source: str) -> tuple[Any, list[Any], str]:
         """A field's gold value, its alternatives and its source. The value is None for null, or UNLABELLED."""

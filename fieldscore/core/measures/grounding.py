@@ -30,3 +30,26 @@ def ungrounded(table: Table) -> Terms:
     has_place = evidence.fields.column([bool(f.scalar and f.scalar.has_place) for f in evidence.fields.values], bool)
     imputed = evidence.failed[table.case] & table.has(HALLUCINATED, INVALID) & has_place[table.row]
     return lost + imputed, sought + imputed
+
+
+@rate(
+    title="False citations",
+    better="lower",
+    unit="answer",
+    denominator="answers with a citation",
+    line=16,
+    gloss="of cited answers are not borne out by the document",
+)
+def false_citation(table: Table) -> Terms:
+    """Cited answers whose quote, page or box the document does not bear out."""
+    evidence = table.evidence
+    if not (checked := evidence.false_citations):
+        return np.zeros(len(table), bool), np.zeros(len(table), bool)
+
+    def by_row() -> NDArray[np.bool_]:
+        found = np.zeros((2, len(evidence.case_of_row)), bool)
+        found[0, list(checked)], found[1, list(checked)] = list(checked.values()), True
+        return found
+
+    false, cited = evidence.remembered("false citations", by_row)[:, table.row] & table.scored
+    return false, cited

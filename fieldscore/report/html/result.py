@@ -22,7 +22,15 @@ from fieldscore.report.html.page import render, write_page
 
 DEFAULT_MAX_ERROR = 0.05
 _TITLE = "Extraction report"
-_WHERE_DEFINED = ("row_f1", "ungrounded", "cost_per_1000", "latency_median")  # Only some runs have these.
+_WHERE_DEFINED = (
+    "row_f1",
+    "ungrounded",
+    "false_citation",
+    "page_f1",
+    "box_f1",
+    "cost_per_1000",
+    "latency_median",
+)  # Only some runs have these.
 
 
 @dataclass(frozen=True)

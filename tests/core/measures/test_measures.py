@@ -65,6 +65,7 @@ def test_every_measure(result):
             "macro_family_exact_present": (1 / 4 + 0) / 2,
             "macro_case_exact": (1 + 0 + 0 + 0) / 4,
             **dict.fromkeys(("row_precision", "row_recall", "row_f1", "row_invented", "row_lost", "ungrounded")),
+            **dict.fromkeys(("false_citation", "page_f1", "box_f1")),
             **dict.fromkeys(("cost_per_1000", "latency_median", "latency_p95")),
             "null_share": 3 / 8,
             "hallucination": 1 / 2,

@@ -1,13 +1,15 @@
 """Azure Document Intelligence: version 2.1's `documentResults`, and the `documents` of later versions."""
 
+from functools import partial
 from typing import Any
 
 from ...base.failures import FailureCode
 from ...base.limits import MAX_SCHEMA_DEPTH
 from ..messages import Body, Unwrapped, as_object, as_objects, failed, word
-from .found import answered_by, grouped, member, mention
+from .found import answered_by, cited, corners, grouped, member, mention
 
 MARKS = {"analyzeResult", "analyze_result", "documentResults", "modelId", "model_id", "lastUpdatedDateTime"}
+Sizes = dict[str, tuple[Any, Any]]  # Each page's width and height, by its number.
 _PLAIN = ("String", "Date", "Time", "PhoneNumber", "Number", "Integer", "CountryRegion", "Boolean")
 _TICKED = {"selected": True, "unselected": False, "signed": True, "unsigned": False}
 
@@ -30,7 +32,7 @@ def azure(body: Body) -> Unwrapped:
     if len(documents := [each for each in documents if each.get("fields")]) > 1:
         return failed(f"the response holds {len(documents)} documents, and a case is one", FailureCode.UNCLEAR)
     if documents:
-        return answered_by("Azure", _fields(documents[0]["fields"], 0))
+        return answered_by("Azure", _fields(documents[0]["fields"], _sizes(result), 0))
     if pairs := _pairs(result):
         return answered_by("Azure", grouped(pairs))
     return failed(
@@ -39,15 +41,33 @@ def azure(body: Body) -> Unwrapped:
     )
 
 
+def _sizes(result: Body) -> Sizes:
+    pages = as_objects(result.get("pages") or result.get("readResults"))
+    return {
+        str(member(each, "pageNumber") or each.get("page")): (each.get("width"), each.get("height")) for each in pages
+    }
+
+
+def _cited(field: Body, sizes: Sizes) -> Body:
+    """Version 2.1 has a field's page and box on the field, and later ones in its regions."""
+    regions = as_objects(member(field, "boundingRegions")) or [field]
+    pages = (member(each, "pageNumber") or each.get("page") for each in regions)
+    return cited(
+        (page, corners(each.get("polygon") or member(each, "boundingBox")), sizes.get(str(page), (None, None)))
+        for page, each in zip(pages, regions, strict=True)
+    )
+
+
 def _pairs(result: Body) -> list[tuple[Any, Any]]:
-    pages = (result, *as_objects(result.get("pageResults")))
+    pages, sizes = (result, *as_objects(result.get("pageResults"))), _sizes(result)
     return [
         (
             str(_text(as_object(pair.get("key")))).rstrip(": "),
-            mention(_text(as_object(pair.get("value"))), pair.get("confidence")),
+            mention(_text(value), pair.get("confidence"), at=_cited({"page": page.get("page")} | value, sizes)),
         )
         for page in pages
         for pair in as_objects(member(page, "keyValuePairs"))
+        for value in [as_object(pair.get("value"))]
     ]
 
 
@@ -55,9 +75,9 @@ def _text(field: Body) -> Any:
     return field.get("content") or field.get("text")
 
 
-def _fields(given: Any, depth: int) -> Body:
+def _fields(given: Any, sizes: Sizes, depth: int) -> Body:
     fields = ((name, as_object(field)) for name, field in as_object(given).items())
-    return grouped((name, _field(field, depth + 1) or _empty(field)) for name, field in fields)
+    return grouped((name, _field(field, sizes, depth + 1) or _empty(field)) for name, field in fields)
 
 
 def _empty(field: Body) -> Body | None:
@@ -65,27 +85,28 @@ def _empty(field: Body) -> Body | None:
     return None if field.get("confidence") is None else {"value": None, "confidence": field["confidence"]}
 
 
-def _field(field: Body, depth: int) -> Any:
+def _field(field: Body, sizes: Sizes, depth: int) -> Any:
     kind = word(field.get("type") or field.get("value_type"))
     text, confidence = _text(field), field.get("confidence")
     value = field.get("value")  # Where the older Python client puts a value of any type.
+    found = partial(mention, at=_cited(field, sizes))
     if depth > MAX_SCHEMA_DEPTH:
-        return mention(text, confidence)
+        return found(text, confidence)
     if kind in ("array", "list"):
         return list(
-            filter(None, (_field(each, depth + 1) for each in as_objects(member(field, "valueArray") or value)))
+            filter(None, (_field(each, sizes, depth + 1) for each in as_objects(member(field, "valueArray") or value)))
         )
     if kind in ("object", "dictionary"):
-        return _fields(member(field, "valueObject") or value, depth)
+        return _fields(member(field, "valueObject") or value, sizes, depth)
     if kind == "currency":
         money = as_object(member(field, "valueCurrency") or value)
-        return mention(text, confidence, money.get("amount"), money)
+        return found(text, confidence, money.get("amount"), money)
     if kind == "address":
-        return mention(text, confidence, None, as_object(member(field, "valueAddress") or value))
+        return found(text, confidence, None, as_object(member(field, "valueAddress") or value))
     if kind == "selectiongroup" and isinstance(chosen := member(field, "valueSelectionGroup"), list):
-        return list(filter(None, (mention(each, confidence) for each in chosen)))
+        return list(filter(None, (found(each, confidence) for each in chosen)))
     if kind in ("selectionmark", "signature"):
         state = word(member(field, "valueSelectionMark") or member(field, "valueSignature") or value or text).strip(":")
-        return mention(state, confidence, _TICKED.get(state))
+        return found(state, confidence, _TICKED.get(state))
     values = (member(field, f"value{name}") for name in _PLAIN)
-    return mention(text, confidence, next((each for each in values if each is not None), value))
+    return found(text, confidence, next((each for each in values if each is not None), value))

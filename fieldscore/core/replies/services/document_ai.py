@@ -1,5 +1,6 @@
 """Google Document AI: a Document's entities and form fields. Its JSON leaves out every member that is zero."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -9,7 +10,7 @@ from ...base.failures import FailureCode
 from ...base.limits import MAX_SCHEMA_DEPTH
 from ..messages import Body, Unwrapped, as_object, as_objects, failed
 from ..reasons import cut_short
-from .found import answered_by, grouped, member, mention
+from .found import answered_by, cited, corners, grouped, member, mention
 
 MARKS = {"entities", "document", "shardInfo", "shard_info", "mimeType", "mime_type", "uri"}
 _OF_AN_ENTITY = ("mentionText", "normalizedValue", "textAnchor", "pageAnchor")
@@ -48,7 +49,7 @@ def document_ai(*shards: Body) -> Unwrapped:
         if count not in ("0", str(len(documents))) or index != str(at):
             return failed(cut_short(" (it needs each of its shards once, in one list)"))
         text = document["text"] if isinstance(document.get("text"), str) else ""
-        entities += _entities(as_objects(document.get("entities")), text, 0)
+        entities += _entities(as_objects(document.get("entities")), text, as_objects(document.get("pages")), 0)
         form_fields += _form_fields(document, text)
     if not (form_fields or grouped(entities)):
         return failed(
@@ -58,16 +59,32 @@ def document_ai(*shards: Body) -> Unwrapped:
     return answered_by("Document AI", grouped(form_fields) | grouped(entities))
 
 
-def _entities(entities: list[Body], text: str, depth: int) -> Iterator[tuple[Any, Any]]:
+def _entities(entities: list[Body], text: str, pages: list[Body], depth: int) -> Iterator[tuple[Any, Any]]:
     for entity in entities:
         name = entity.get("type") or entity.get("type_")
         name = name.rpartition("/")[2] if depth and isinstance(name, str) else name  # As in `line_item/amount`.
         if depth < MAX_SCHEMA_DEPTH and (properties := as_objects(entity.get("properties"))):
-            yield name, grouped(_entities(properties, text, depth + 1))
+            yield name, grouped(_entities(properties, text, pages, depth + 1))
         else:
             typed, parts = _normalised(as_object(member(entity, "normalizedValue")))
             printed = member(entity, "mentionText") or _anchored(entity, text)
-            yield name, mention(printed, entity.get("confidence"), typed, parts)
+            references = as_objects(member(as_object(member(entity, "pageAnchor")), "pageRefs"))
+            at = cited(_region(each, _page_at(each.get("page"), pages)) for each in references)
+            yield name, mention(printed, entity.get("confidence"), typed, parts, at=at)
+
+
+def _page_at(index: Any, pages: list[Body]) -> Body:
+    """The page that an index from 0 means. A response may be saved without its pages."""
+    if not re.fullmatch(r"\d{1,9}", index := str(index or 0)):
+        return {}
+    return pages[int(index)] if int(index) < len(pages) else {"pageNumber": int(index) + 1}
+
+
+def _region(holder: Body, page: Body) -> tuple[Any, list[Any], Any]:
+    polygon, size = as_object(member(holder, "boundingPoly")), as_object(page.get("dimension"))
+    if shares := corners(member(polygon, "normalizedVertices")):
+        return member(page, "pageNumber"), shares, (1, 1)
+    return member(page, "pageNumber"), corners(polygon.get("vertices")), (size.get("width"), size.get("height"))
 
 
 def _form_fields(document: Body, text: str) -> Iterator[tuple[Any, Any]]:
@@ -75,7 +92,8 @@ def _form_fields(document: Body, text: str) -> Iterator[tuple[Any, Any]]:
         for field in as_objects(member(page, "formFields")):
             name, value = as_object(member(field, "fieldName")), as_object(member(field, "fieldValue"))
             ticked = {"filled_checkbox": True, "unfilled_checkbox": False}.get(str(member(field, "valueType")))
-            yield _anchored(name, text).rstrip(": "), mention(_anchored(value, text), value.get("confidence"), ticked)
+            found = mention(_anchored(value, text), value.get("confidence"), ticked, at=cited([_region(value, page)]))
+            yield _anchored(name, text).rstrip(": "), found
 
 
 def _anchored(holder: Body, text: str) -> str:

@@ -2,12 +2,14 @@
 
 Each name holds a mention, a group of named things, or a list of either. A mention has a `value` and perhaps a
 `confidence`. If the service made the value, it also has the `text` that was printed, and perhaps the value's `parts`.
+Where the service says where it read the value, it has a `page` and a `box`, in our form.
 """
 
 from collections.abc import Iterable
 from typing import Any
 
-from ..messages import Body, Unwrapped
+from ...base.boxes import Box
+from ..messages import Body, Unwrapped, as_objects
 
 
 class ServiceFields(dict[Any, Any]):
@@ -18,14 +20,41 @@ class ServiceFields(dict[Any, Any]):
         self.service = service
 
 
-def mention(text: Any, confidence: Any, typed: Any = None, parts: Body | None = None) -> Body | None:
+def mention(
+    text: Any, confidence: Any, typed: Any = None, parts: Body | None = None, *, at: Body | None = None
+) -> Body | None:
     text = text if isinstance(text, str) and text.strip() else None
     if typed is None or typed == "" or isinstance(typed, dict | list):
         typed = None
         if text is None and not parts:
             return None
     found = {"value": text} if typed is None else {"value": typed, "text": text}
-    return found | {"confidence": confidence} | ({"parts": parts} if parts else {})
+    return found | {"confidence": confidence} | ({"parts": parts} if parts else {}) | (at or {})
+
+
+def cited(regions: Iterable[tuple[Any, list[Any], Any]]) -> Body:
+    """The `page` and `box` of a value. Each region is a page, its corners as x1, y1, x2…, and the page's size.
+
+    A value on several pages gets a list of each. A region with no usable corners or size gives only its page.
+    """
+    boxes: dict[int, list[Box]] = {}
+    for page, corners, size in regions:
+        if type(page) is not int:
+            continue
+        own = boxes.setdefault(page, [])
+        if len(corners) >= 4 and all(type(each) in (int, float) and abs(each) < 1e9 for each in (*corners, *size)):
+            xs, ys = ([min(max(each / (size[at] or 1), 0), 1) for each in corners[at::2]] for at in (0, 1))
+            own += filter(lambda box: box.area and min(size) > 0, [Box(min(xs), min(ys), max(xs), max(ys))])
+    around = [box and [round(side, 6) for side in box] for box in map(Box.around, boxes.values())]
+    found: Body = {"page": list(boxes)} | ({"box": around} if any(around) else {}) if boxes else {}
+    return found if len(boxes) > 1 else {key: each[0] for key, each in found.items()}
+
+
+def corners(points: Any) -> list[Any]:
+    """Points as x1, y1, x2…, whether they come so or as objects. Google's JSON leaves out a coordinate that is 0."""
+    if objects := as_objects(points):
+        return [point.get(axis, 0) for point in objects for axis in "xy"]
+    return points if isinstance(points, list) else []
 
 
 def is_mention(given: Any) -> bool:

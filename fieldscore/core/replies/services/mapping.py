@@ -75,7 +75,7 @@ class ServiceMapping:
         if not field.scalar or not all(map(is_mention, found)):
             return found
         answers = [
-            {"value": value, "confidence": each.get("confidence")}
+            {"value": value, **_beside(each)}
             for each in found
             if (value := self._value(field.scalar, each)) is not None
         ]
@@ -92,7 +92,7 @@ class ServiceMapping:
         if not is_mention(found):
             return self._record(record, found) if isinstance(found, dict) else found
         parts = {
-            name: [{"value": each, "text": None, "confidence": found.get("confidence")} for each in some]
+            name: [{"value": each, "text": None, **_beside(found)} for each in some]
             for name, part in found.get("parts", {}).items()
             if (some := part if isinstance(part, list) else [part])
         }
@@ -111,6 +111,11 @@ class ServiceMapping:
         return text if scalar.read(text) is not None else scalar.coerce(text, self._options)
 
 
+def _beside(found: dict[str, Any]) -> dict[str, Any]:
+    """What a mention says about its value."""
+    return {"confidence": found.get("confidence")} | {key: found[key] for key in ("page", "box") if key in found}
+
+
 def _keys_for(name: str | None, found: dict[Any, Any], taken: Collection[str]) -> list[Any]:
     if name is None or name in found:
         return [] if name is None else [name]
@@ -121,7 +126,7 @@ def _keys_for(name: str | None, found: dict[Any, Any], taken: Collection[str]) -
 def _with_structure(found: Any) -> Any:
     """A service's value as an answer with its structure kept, for a field that declares no members."""
     if is_mention(found):
-        return {"value": found["value"], "confidence": found.get("confidence")}
+        return {"value": found["value"], **_beside(found)}
     if isinstance(found, dict):
         return {name: _with_structure(each) for name, each in found.items()}
     return list(map(_with_structure, found)) if isinstance(found, list) else found

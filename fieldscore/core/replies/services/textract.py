@@ -9,7 +9,7 @@ from ...fields.field import settled
 from ...fields.parse_numbers import number_readings
 from ..messages import Body, Unwrapped, as_object, as_objects, failed, word
 from ..reasons import cut_short
-from .found import answered_by, grouped, mention
+from .found import answered_by, cited, grouped, mention
 
 MARKS = {"ExpenseDocuments", "Blocks", "JobStatus"}
 # A till prints a letter for the tax class after a price. K and M are left alone, since they may be multiples.
@@ -77,12 +77,16 @@ def _stated(documents: list[Body], kind: str) -> list[set[str]]:
     return [{"".join(filter(str.isalnum, text.casefold())) for text in some} for some in texts if some]
 
 
-def _detected(detection: Body, *, is_price: bool = False) -> Body | None:
+def _detected(detection: Body, page: Any, *, is_price: bool = False) -> Body | None:
     percent: Any = detection.get("Confidence")
     text = detection.get("Text")
     marked = _WITH_TAX_CLASS.fullmatch(text) if is_price and isinstance(text, str) else None
     amount = settled(number_readings(marked[1]), None) if marked else None
-    return mention(text, percent / 100 if type(percent) in (int, float) else percent, amount)
+    box = as_object(as_object(detection.get("Geometry")).get("BoundingBox"))
+    left, top, width, height = sides = [box.get(side, "") for side in ("Left", "Top", "Width", "Height")]
+    outline = [left, top, left + width, top + height] if all(type(side) in (int, float) for side in sides) else []
+    at = cited([(page or 1, outline, (1, 1))])  # Some responses of one page do not number it.
+    return mention(text, percent / 100 if type(percent) in (int, float) else percent, amount, at=at)
 
 
 def _expenses(documents: list[Body]) -> Body:
@@ -112,13 +116,15 @@ def _named(fields: list[Body]) -> Iterator[tuple[Any, Any]]:
         name = as_object(field.get("Type")).get("Text")
         if name in (None, "OTHER") and isinstance(label := as_object(field.get("LabelDetection")).get("Text"), str):
             name = " ".join(label.split()).strip(" :-")
-        yield name, _detected(as_object(field.get("ValueDetection")), is_price=name in ("PRICE", "UNIT_PRICE"))
+        detection = as_object(field.get("ValueDetection"))
+        yield name, _detected(detection, field.get("PageNumber"), is_price=name in ("PRICE", "UNIT_PRICE"))
 
 
 def _queries(blocks: list[Body]) -> Iterator[tuple[Any, Any]]:
     results = {str(block.get("Id")): block for block in blocks if block.get("BlockType") == "QUERY_RESULT"}
     for block in blocks:
         if query := as_object(block.get("Query")):
-            answers = [_detected(results.get(each, {})) for each in _linked(block, "ANSWER")]
+            linked = (results.get(each, {}) for each in _linked(block, "ANSWER"))
+            answers = [_detected(each, each.get("Page") or block.get("Page")) for each in linked]
             for answer in list(filter(None, answers)) or [{"value": None}]:
                 yield query.get("Alias") or query.get("Text"), answer
