@@ -12,7 +12,7 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.wording import show, suggest
-from fieldscore.families._family import Family, Pin
+from fieldscore.families._family import Family, Offsets, Pin
 from fieldscore.families._upstream import AbsentError, blaming_changed_files, find, is_available, local_digest
 
 # Raise this with any change to the cases that a converter writes: caches of converted cases are keyed by it.
@@ -39,6 +39,7 @@ class Conversion:
     cases: list[dict[str, Any]]
     dropped: dict[str, int]
     unpinned: dict[Pin, str]
+    offsets: dict[str, Offsets]  # By case's id. They are kept out of the cases, since no score depends on them.
 
 
 def family(name: str) -> Family:
@@ -90,7 +91,8 @@ def convert(member: Family, split: str, data_dir: Folder) -> Conversion:
     if not cases:
         raise AbsentError(f"there are no {member.name} cases in it. Use the upstream file.", at=files[0].path)
     unpinned = {file.pin: file.sha256 for file in files if file.sha256 != file.pin.sha256}
-    return Conversion(member, split, cases, dict(sorted((+dropped).items())), unpinned)
+    offsets = {case["id"]: own for case in cases if (own := case.pop("offsets", None))}
+    return Conversion(member, split, cases, dict(sorted((+dropped).items())), unpinned, offsets)
 
 
 def as_row(case: dict[str, Any]) -> dict[str, str]:

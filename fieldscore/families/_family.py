@@ -6,11 +6,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from fieldscore.core.fields.mentions.searchable import Span
+
 Json = dict[str, Any]
+Offsets = dict[str, list[Span]]  # By field: where in the state the source's annotators found its gold.
 # A converter takes the split's files in the order of its pins, the split's name, and a counter for what it leaves out.
 Converter = Callable[[list[Path], str, Counter[str]], Iterator[Json]]
 
@@ -154,8 +158,21 @@ def derived(value: Any, alternatives: Iterable[Any] = ()) -> Json:
     return gold(value, "", alternatives)
 
 
-def case(key: str, state: str, entries: Mapping[str, tuple[Json, Json]], **tags: str) -> Json:
-    """A case from `{name: (field, gold)}`."""
+def answer_span(answer: Json) -> Span:
+    """The span of an answer in SQuAD's format."""
+    return answer["answer_start"], answer["answer_start"] + len(answer["text"])
+
+
+def starts_of(parts: Iterable[str], separator: str, first: int = 0) -> list[int]:
+    """Where each part starts once they are joined by `separator`, if the first starts at `first`."""
+    return list(accumulate((len(part) + len(separator) for part in parts), initial=first))
+
+
+def case(
+    key: str, state: str, entries: Mapping[str, tuple[Json, Json]], offsets: Offsets | None = None, **tags: str
+) -> Json:
+    """A case from `{name: (field, gold)}`. Of `offsets`, only those of fields that have a value are kept."""
+    valued = (name for name, (_, entry) in entries.items() if entry["value"] is not None)
     length = next((band for limit, band in _LENGTH_BANDS if len(state) < limit), "over 50k")
     return {
         "id": key,
@@ -163,6 +180,7 @@ def case(key: str, state: str, entries: Mapping[str, tuple[Json, Json]], **tags:
         "fields": {name: entry[0] for name, entry in entries.items()},
         "gold": {name: entry[1] for name, entry in entries.items()},
         "tags": {"length": length, **tags},
+        "offsets": {name: sorted(set(offsets[name])) for name in valued if offsets and offsets.get(name)},
     }
 
 

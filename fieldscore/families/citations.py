@@ -7,7 +7,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from fieldscore.families._family import Family, Json, Licence, Pin, case, exact, field, github, gold, letters, text_id
+from fieldscore.families._family import (
+    Family,
+    Json,
+    Licence,
+    Offsets,
+    Pin,
+    case,
+    exact,
+    field,
+    github,
+    gold,
+    letters,
+    starts_of,
+    text_id,
+)
 from fieldscore.families._matching import NAMES, NUMBERING
 
 _PREFIX = github("inukshuk/anystyle", "c6f5fb2fa6e8ce9456ad1e1e88d6bba5f3d7731d")
@@ -78,7 +92,14 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
         else:
             dropped["years where several are tagged, or one is present but not tagged"] += 1
         kind = "article" if found["journal"] else "chapter or paper" if found["container-title"] else "book or other"
-        yield case(text_id(state), state, entries, kind=kind)
+        yield case(text_id(state), state, entries, _offsets(segments), kind=kind)
+
+
+def _offsets(segments: Segments) -> Offsets:
+    offsets: Offsets = {}
+    for (tag, text), start in zip(segments, starts_of((text for _, text in segments), " "), strict=False):
+        offsets.setdefault("year" if tag == "date" else tag.replace("-", "_"), []).append((start, start + len(text)))
+    return offsets
 
 
 def _why_unusable(tag: str, found: dict[str, list[str]]) -> str | None:

@@ -22,14 +22,12 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
     data = read_json(paths[0])
     for document in data["documents"]:
         marks = document["annotation_sets"][0]["annotations"]
-        entries = {
-            re.sub(r"\W+", "_", label["short_description"].lower()): (
-                field("boolean", f'"{label["hypothesis"]}" {_HOW}'),
-                derived(_VALUES[marks[key]["choice"]]),
-            )
-            for key, label in data["labels"].items()
-        }
-        yield case(str(document["id"]), document["text"], entries, format=document["document_type"])
+        entries, evidence = {}, {}
+        for key, label in data["labels"].items():
+            name = re.sub(r"\W+", "_", label["short_description"].lower())
+            entries[name] = field("boolean", f'"{label["hypothesis"]}" {_HOW}'), derived(_VALUES[marks[key]["choice"]])
+            evidence[name] = [tuple(document["spans"][at]) for at in marks[key]["spans"]]
+        yield case(str(document["id"]), document["text"], entries, evidence, format=document["document_type"])
 
 
 FAMILY = Family(

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fieldscore.families._family import CC_BY, Family, Json, Pin, case, field, github, gold
+from fieldscore.families._family import CC_BY, Family, Json, Offsets, Pin, answer_span, case, field, github, gold
 from fieldscore.families._matching import NAMES, passages
 from fieldscore.families._upstream import AbsentError
 
@@ -43,6 +43,15 @@ def _member(path: Path, name: str) -> list[Json]:
         return json.loads(archive.read(name))["data"]
 
 
+def clauses(paragraph: Json) -> Offsets:
+    """Where each category's passages are."""
+    return {_category(question): list(map(answer_span, question["answers"])) for question in paragraph["qas"]}
+
+
+def _category(question: Json) -> str:
+    return question["id"].rpartition("__")[2]
+
+
 def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[Json]:
     for contract in contracts(paths[0], split):
         (paragraph,) = contract["paragraphs"]
@@ -55,11 +64,11 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
                 continue
             # Most of CUAD's descriptions are yes-or-no questions, though the answer wanted is the passage.
             description = f"Quote the passages about this: {question['question'].split('Details:')[-1].strip()}"
-            category = question["id"].rpartition("__")[2]
+            category = _category(question)
             if category == "Parties":
                 description += '. Short names such as "Company" are items too.'
             entries[category] = field("list[text]", description, **_MATCHING.get(category, {})), entry
-        yield case(contract["title"].strip(), state, entries)
+        yield case(contract["title"].strip(), state, entries, clauses(paragraph))
 
 
 FAMILY = Family(
@@ -73,7 +82,7 @@ FAMILY = Family(
         "NeurIPS 2021, Datasets and Benchmarks."
     ),
     changes=(
-        "Each category is a list of passages, without their offsets. The score is not the CUAD paper's metric. "
+        "Each category is a list of passages, whose offsets are not scored. The score is not the CUAD paper's metric. "
         "CUAD gives no warranty about the rights in the contracts themselves."
     ),
     splits={"test": (ARCHIVE,), "train": (ARCHIVE,)},

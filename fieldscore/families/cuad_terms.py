@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from fieldscore.core.fields.mentions.searchable import Span
 from fieldscore.families import cuad
 from fieldscore.families._family import CC_BY, Family, Json, Pin, as_written, case, exact, field, github, gold, letters
 from fieldscore.families._matching import NAMES
@@ -126,7 +127,8 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
     by_title = {_key(re.sub(r"(?i)\.pdf\W*$", "", row["Filename"])): row for row in rows}
     for contract in cuad.contracts(paths[0], split):
         row, state = by_title[_key(contract["title"])], contract["paragraphs"][0]["context"]
-        text, entries = letters(state), {}
+        text, entries, offsets = letters(state), {}, {}
+        clauses = cuad.clauses(contract["paragraphs"][0])
         for name, (column, read, declared) in _fields().items():
             answer, clause = " ".join(row[f"{column}-Answer"].split()), row[column].strip()
             try:
@@ -136,16 +138,24 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
             except _Unusable as reason:
                 dropped[str(reason)] += 1
                 continue
+            offsets[name] = clauses.get(column, [])
             if answer and name == "title":
                 values = [as_written(answer, state), *values]
             elif answer and name == "parties":
                 values = [[as_written(party, state) for party in values[0]], *values]
+                offsets[name] = _naming(values[0], offsets[name], state)
             is_period = declared["type"] == "duration"
             entries[name] = declared, gold(values[0], "" if is_period else state, values)
         if not _accept_expiry(entries, text):
             del entries["expiration_date"]
             dropped[_NOT_IN_TEXT] += 1
-        yield case(contract["title"].strip(), state, entries)
+        yield case(contract["title"].strip(), state, entries, offsets)
+
+
+def _naming(parties: list[str], spans: list[Span], state: str) -> list[Span]:
+    """The spans that name a party in full, since CUAD marks short names too. Empty unless every party has one."""
+    own = [[span for span in spans if letters(party) in letters(state[slice(*span)])] for party in parties]
+    return [span for each in own for span in each] if all(own) else []
 
 
 def _accept_expiry(entries: dict[str, tuple[Json, Json]], text: str) -> bool:

@@ -8,6 +8,7 @@ from fieldscore.families._family import (
     CC_BY_SA,
     Family,
     Json,
+    Offsets,
     Pin,
     case,
     derived,
@@ -18,6 +19,7 @@ from fieldscore.families._family import (
     letters,
     number,
     read_json,
+    starts_of,
 )
 from fieldscore.families._matching import NAMES
 
@@ -85,6 +87,16 @@ def _canonical_forms(dialogue: Json) -> dict[tuple[str, str], str]:
     }
 
 
+def _mentions(turns: list[Json], next_lines: list[int]) -> Offsets:
+    """Where either speaker gives each slot any value. `next_lines` has the start of the line after each turn's."""
+    mentions: Offsets = {}
+    for turn, next_line in zip(turns, next_lines, strict=True):
+        start = next_line - 1 - len(turn["utterance"])
+        for each in turn["frames"][0]["slots"]:
+            mentions.setdefault(each["slot"], []).append((start + each["start"], start + each["exclusive_end"]))
+    return mentions
+
+
 def _gold(declared: Json, canonical: str, wordings: list[str], state: str) -> Json:
     if declared["type"] in ("number", "duration"):
         return gold(number(canonical), state.removeprefix(_TODAY))
@@ -101,10 +113,11 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
     services = {service["service_name"]: _slots(service) for service in read_json(paths[0])}
     for dialogue in (dialogue for path in paths[1:] for dialogue in read_json(path)):
         (service,), turns = dialogue["services"], dialogue["turns"]
-        lines = (f"{'User' if turn['speaker'] == 'USER' else 'Assistant'}: {turn['utterance']}" for turn in turns)
+        lines = [f"{'User' if turn['speaker'] == 'USER' else 'Assistant'}: {turn['utterance']}" for turn in turns]
         state = "\n".join((_TODAY, "", *lines))
         chosen = [turn for turn in turns if turn["speaker"] == "USER"][-1]["frames"][0]["state"]["slot_values"]
         forms, text, entries = _canonical_forms(dialogue), letters(state), {}
+        mentions, offsets = _mentions(turns, starts_of((_TODAY, "", *lines), "\n")[3:]), {}
         for slot in services[service]:
             name, declared, said = slot["name"], _field(slot), chosen.get(slot["name"])
             if set(slot["possible_values"]) == {"True", "False"}:
@@ -121,7 +134,8 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
                 canonical = forms[name, said[0]]
                 wordings = [wording for (other, wording), form in forms.items() if (other, form) == (name, canonical)]
                 entries[name] = declared, _gold(declared, canonical, wordings, state)
-        yield case(dialogue["dialogue_id"], state, entries, service=service)
+                offsets[name] = [span for span in mentions.get(name, ()) if state[slice(*span)] in wordings]
+        yield case(dialogue["dialogue_id"], state, entries, offsets, service=service)
 
 
 FAMILY = Family(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fieldscore.core.fields.aliases import opaque_name
-from fieldscore.families._family import CC_BY_SA, Family, Json, Pin, case, field, github, gold, read_json
+from fieldscore.families._family import CC_BY_SA, Family, Json, Pin, answer_span, case, field, github, gold, read_json
 
 _DEV = Pin(
     "squad2",
@@ -19,20 +19,21 @@ _DEV = Pin(
 def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[Json]:
     for article in read_json(paths[0])["data"]:
         for position, paragraph in enumerate(article["paragraphs"]):
-            state, entries = paragraph["context"], {}
+            state, entries, offsets = paragraph["context"], {}, {}
             for question in paragraph["qas"]:
-                given = [] if question["is_impossible"] else [answer["text"] for answer in question["answers"]]
+                given = [] if question["is_impossible"] else question["answers"]
                 # An answer such as "." normalises to nothing and would match "". The official script discards it too.
-                answers = [answer for answer in given if any(map(str.isalnum, answer))]
+                answers = [answer for answer in given if any(map(str.isalnum, answer["text"]))]
                 dropped["alternative answers that are only punctuation"] += len(given) - len(answers)
                 if given and not answers:
                     dropped["questions with no other answer"] += 1
                     continue
-                entry = gold(answers[0] if answers else None, state, answers)
-                entries[opaque_name(question["id"])] = field("text", question["question"].strip()), entry
+                name, texts = opaque_name(question["id"]), [answer["text"] for answer in answers]
+                entries[name] = field("text", question["question"].strip()), gold(next(iter(texts), None), state, texts)
+                offsets[name] = list(map(answer_span, answers[:1]))
             # Upstream's ids and order both tell which questions have no answer. Sorting by digest shuffles them.
             entries = dict(sorted(entries.items()))
-            yield case(f"{article['title']}-{position}", state, entries, article=article["title"])
+            yield case(f"{article['title']}-{position}", state, entries, offsets, article=article["title"])
 
 
 FAMILY = Family(

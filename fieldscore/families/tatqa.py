@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from fieldscore.core.fields.mentions.searchable import Span
 from fieldscore.families._family import (
     CC_BY,
     Family,
@@ -19,6 +20,7 @@ from fieldscore.families._family import (
     letters,
     number,
     read_json,
+    starts_of,
 )
 from fieldscore.families._matching import quotations
 
@@ -80,21 +82,40 @@ def _entry(question: Json, state: str, text: str) -> tuple[Json, Json] | None:
     return field("text", f"{asked} Quote the document.", **quotations(quotes)), gold(quotes[0], state, answers)
 
 
+def _laid_out(report: Json) -> tuple[str, Callable[[str, list[int]], Span]]:
+    """The report as text, and what turns upstream's place of an answer, a cell or part of a paragraph, into a span."""
+    rows = report["table"]["table"]
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    paragraphs = sorted(report["paragraphs"], key=lambda paragraph: paragraph["order"])
+    parts = ["\n".join(lines), *(paragraph["text"] for paragraph in paragraphs)]
+    names = ["table", *(f"paragraph_{paragraph['order']}" for paragraph in paragraphs)]
+
+    def span_of(part: str, place: list[int]) -> Span:
+        if part == "table":
+            row, column = place
+            start = starts_of(rows[row], " | ", starts_of(lines, "\n")[row] + len("| "))[column]
+            return start, start + len(rows[row][column])
+        start = starts_of(parts, "\n\n")[names.index(part)]
+        return start + place[0], start + place[1]
+
+    return "\n\n".join(parts), span_of
+
+
 def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[Json]:
     for report in read_json(paths[0]):
-        table = "\n".join(f"| {' | '.join(row)} |" for row in report["table"]["table"])
-        paragraphs = sorted(report["paragraphs"], key=lambda paragraph: paragraph["order"])
-        state = "\n\n".join((table, *(paragraph["text"] for paragraph in paragraphs)))
-        text, entries = letters(state), {}
+        state, span_of = _laid_out(report)
+        text, entries, offsets = letters(state), {}, {}
         for question in report["questions"]:
             if question["answer_type"] not in ("span", "multi-span"):
                 dropped["questions that need arithmetic or counting"] += 1
             elif entry := _entry(question, state, text):
                 entries[question["uid"]] = entry
+                places = (place for mapping in question.get("mappings", ()) for place in mapping.items())
+                offsets[question["uid"]] = [span_of(*place) for place in places]
             else:
                 dropped["answers that are not in the document"] += 1
         if entries:
-            yield case(report["table"]["uid"], state, entries)
+            yield case(report["table"]["uid"], state, entries, offsets)
         else:
             dropped["documents with no question left"] += 1
 

@@ -69,11 +69,15 @@ def _fields() -> Json:
     }
 
 
+def _kind(result: Json) -> str:
+    return (result.get("TypeName") or result["Typename"]).rpartition(".")[2]
+
+
 def _readings(record: Json) -> dict[str, list[str]] | None:
     """Each type's possible values, or None if the sentence holds something that the four fields cannot."""
     readings: dict[str, list[str]] = {}
     for result in record["Results"]:
-        kind = (result.get("TypeName") or result["Typename"]).rpartition(".")[2]
+        kind = _kind(result)
         values = (result.get("Resolution") or {}).get("values", [])
         unresolved = any("Mod" in value or value.get("value", "not resolved") == "not resolved" for value in values)
         if kind not in ("date", "time", "datetime", "duration") or kind in readings or unresolved or not values:
@@ -109,7 +113,9 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
             for kind, declared in _fields().items():
                 values = [number(value) if kind == "duration" else value for value in readings.get(kind, [])]
                 entries[kind] = declared, derived(values[0] if values else None, values)
-            yield case(text_id(state), state, entries, mentions=" and ".join(sorted(readings)) or "nothing")
+            start = len(state) - len(record["Input"])
+            offsets = {_kind(each): [(start + each["Start"], start + each["End"] + 1)] for each in record["Results"]}
+            yield case(text_id(state), state, entries, offsets, mentions=" and ".join(sorted(readings)) or "nothing")
 
 
 FAMILY = Family(

@@ -5,7 +5,19 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from fieldscore.families._family import CC_BY, Family, Json, Pin, case, field, github, gold, tagged_spans
+from fieldscore.families._family import (
+    CC_BY,
+    Family,
+    Json,
+    Offsets,
+    Pin,
+    case,
+    field,
+    github,
+    gold,
+    starts_of,
+    tagged_spans,
+)
 from fieldscore.families._matching import NAMES
 
 _PREFIX = github("leondz/emerging_entities_17", "e52a2d2a71ac1a051ca2d532eef28653c5c02603")
@@ -29,10 +41,11 @@ _KINDS = {
 }
 
 
-def _mentions(rows: list[list[str]]) -> dict[str, list[str]]:
-    mentions: dict[str, list[str]] = {kind: [] for kind in _KINDS}
+def _mentions(rows: list[list[str]]) -> Offsets:
+    mentions: Offsets = {kind: [] for kind in _KINDS}
+    starts = starts_of((token for token, _ in rows), " ")
     for kind, first, last in tagged_spans(tag for _, tag in rows):
-        mentions[kind].append(" ".join(token for token, _ in rows[first : last + 1]))
+        mentions[kind].append((starts[first], starts[last + 1] - 1))
     return mentions
 
 
@@ -41,7 +54,7 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
     posts = (post for filled, post in groupby(lines, key=lambda line: bool(line.strip())) if filled)
     for position, post in enumerate(posts):
         rows = [line.rstrip().split("\t") for line in post]
-        state = " ".join(token for token, _ in rows)
+        state, mentions = " ".join(token for token, _ in rows), _mentions(rows)
         entries = {
             kind: (
                 field(
@@ -49,11 +62,11 @@ def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[J
                     f"{_KINDS[kind]}, spaced as in the post, without a leading @ or #. One item a mention.",
                     **NAMES,
                 ),
-                gold(names, state),
+                gold([state[start:end] for start, end in spans], state),
             )
-            for kind, names in _mentions(rows).items()
+            for kind, spans in mentions.items()
         }
-        yield case(f"{split}-{position}", state, entries)
+        yield case(f"{split}-{position}", state, entries, mentions)
 
 
 FAMILY = Family(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fieldscore.families._family import CC_BY_SA, Family, Json, Pin, case, field, github, gold, tagged_spans
+from fieldscore.families._family import CC_BY_SA, Family, Json, Offsets, Pin, case, field, github, gold, tagged_spans
 from fieldscore.families._matching import NAMES
 
 _PREFIX = github("mainlp/xsid", "761d926c3f2e9f6bea13192d2f39cec1d04d9777")
@@ -95,8 +95,8 @@ def _detokenised(text: str, language: str) -> str:
     return _TOKENISERS_SPACES.sub("", _GLOSS.sub("", text) if language == "sr" else text).strip()
 
 
-def _mentions(text: str, rows: list[list[str]], language: str) -> dict[str, list[str]]:
-    """Each slot's mentions. They are cut from the text, since joining tokens would change their spacing."""
+def _mentions(text: str, rows: list[list[str]], language: str) -> Offsets:
+    """Where each slot's mentions are once the text is detokenised. Joining their tokens would change their spacing."""
     glosses = [found.span() for found in _GLOSS.finditer(text)] if language == "sr" else []
     offsets, tags, end = [], [], 0
     for _, token, _, tag in rows:
@@ -106,9 +106,10 @@ def _mentions(text: str, rows: list[list[str]], language: str) -> dict[str, list
         if not any(left <= start < right for left, right in glosses):
             offsets.append((start, end))
             tags.append(tag[:2] + _SAME_AS.get(tag[2:], tag[2:]))
-    mentions: dict[str, list[str]] = {}
+    mentions: Offsets = {}
     for slot, first, last in tagged_spans(tags):
-        mentions.setdefault(slot, []).append(_detokenised(text[offsets[first][0] : offsets[last][1]], language))
+        end, length = (len(_detokenised(text[start : offsets[last][1]], language)) for start in (0, offsets[first][0]))
+        mentions.setdefault(slot, []).append((end - length, end))
     return mentions
 
 
@@ -130,12 +131,13 @@ def _requests(path: Path, language: str, dropped: Counter[str]) -> Iterator[Json
             description = f"{_SLOTS[slot]}. Quote this request about {about}, one item a mention."
             entries[slot.replace("/", "_")] = (
                 field("list[text]", description, **matching),
-                gold(mentions.get(slot), state),
+                gold([state[start:end] for start, end in mentions.get(slot, ())], state),
             )
         dropped["labels of a kind that is not asked of the request's topic"] += len(
             mentions.keys() - {*slots.split(), "reference-part"}
         )
-        yield case(f"{language}-{position}", state, entries, language=language, topic=topic)
+        offsets = {slot.replace("/", "_"): spans for slot, spans in mentions.items()}
+        yield case(f"{language}-{position}", state, entries, offsets, language=language, topic=topic)
 
 
 def _convert(paths: list[Path], split: str, dropped: Counter[str]) -> Iterator[Json]:

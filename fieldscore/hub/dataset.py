@@ -1,6 +1,7 @@
 """The dataset repository: a Parquet file for each split of each family, and a card computed from them."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -10,12 +11,15 @@ from fieldscore.core.base.errors import require, warn
 from fieldscore.core.base.options import Options
 from fieldscore.core.scoring import score
 from fieldscore.families import ALL, COLUMNS, FAMILY_NAMES, GROUPS, VERSION, Conversion, Family, Folder
+from fieldscore.families._family import Offsets
 from fieldscore.families._upstream import AbsentError, find
 from fieldscore.hub.cards import benchmark_file, card
 from fieldscore.hub.repository import Files, Repository, with_manifest
 
 # A streaming reader fetches a group at a time, and a contract can be 300 kB.
 _ROWS_IN_A_GROUP = 128
+OFFSETS_FILE = "{family}/{split}.offsets.json"
+_OFFSETS_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,9 @@ def build_dataset(repo_id: str, data_dir: Folder) -> Repository:
                 continue
             splits.append(_measured(conversion))
             files[splits[-1].path] = splits[-1].parquet
+            if conversion.offsets:
+                stored = json.dumps({"version": _OFFSETS_VERSION, "offsets": conversion.offsets}, separators=(",", ":"))
+                files[OFFSETS_FILE.format(family=family.name, split=name)] = stored.encode()
             for pin, digest in conversion.unpinned.items():
                 unpinned[pin.place] = {"pinned": pin.sha256, "found": digest}
         if (notice := family.licence.notice) and any(split.family is family for split in splits):
@@ -69,6 +76,12 @@ def build_dataset(repo_id: str, data_dir: Folder) -> Repository:
         files["eval.yaml"] = benchmark_file(tasks)
     counts = {f"{split.family.name}/{split.name}": split.cases for split in splits}
     return with_manifest("dataset", files, version=VERSION, cases=counts, skipped=skipped, unpinned=unpinned)
+
+
+def read_offsets(content: bytes) -> dict[str, Offsets]:
+    """Each case's offsets in an `OFFSETS_FILE`. Empty if a later release wrote it."""
+    stored = json.loads(content)
+    return stored["offsets"] if stored["version"] == _OFFSETS_VERSION else {}
 
 
 def _measured(conversion: Conversion) -> Split:

@@ -48,7 +48,8 @@ def turn_to(
         if position in found:
             place += f" · {found.index(position) + 1:,} of {len(found):,} found"
         credit = f"{about.title}. {about.credit} Licence: {about.licence}."
-        shown = case_view(case, place=place, credit=credit, sought=words if position in found else "")
+        offsets = catalog.offsets(cases[position], split)
+        shown = case_view(case, offsets, place=place, credit=credit, sought=words if position in found else "")
     # While somebody types a number, it is not written back.
     return gr.skip() if step == 0 else position + 1, notices.view() + shown
 

@@ -2,23 +2,26 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from fieldscore import families
 from fieldscore.core.base.errors import GOLD, InputError, reading, warn
 from fieldscore.core.base.wording import show, suggest
+from fieldscore.families._family import Offsets
+from fieldscore.hub.dataset import OFFSETS_FILE, read_offsets
 from fieldscore.space.notices import noticing
 
 GENERATED = "synthetic"
 Cases = list[dict[str, Any]]
+Read = tuple[Cases, dict[str, Offsets]]  # A split's cases, and their offsets by id.
 
 
 class Catalog:
     """The families that the app offers. `offered` has each one's splits, and `read` loads the cases of a split."""
 
-    def __init__(self, offered: dict[str, list[str]], read: Callable[[str, str], Cases], *folders: Path) -> None:
+    def __init__(self, offered: dict[str, list[str]], read: Callable[[str, str], Read], *folders: Path) -> None:
         self.splits = {GENERATED: families.splits(GENERATED), **offered}
         for group in families.GROUPS:
             whole = [
@@ -30,12 +33,12 @@ class Catalog:
                 self.splits[group] = whole
 
         @cache
-        def load(name: str, split: str) -> tuple[Cases, list[str]]:
+        def load(name: str, split: str) -> tuple[Read, list[str]]:
             with noticing({}, *folders) as notices:
-                cases = families.load_cases(name) if name == GENERATED else read(name, split)
+                found = _converted(None, name, split) if name == GENERATED else read(name, split)
             if notices.error:
                 raise InputError(notices.error)
-            return cases, notices.warnings
+            return found, notices.warnings
 
         self._load = load
 
@@ -48,11 +51,16 @@ class Catalog:
             raise InputError(f"{name} has no split called {show(split)} here. {suggest(split, self.splits[name])}")
         every: Cases = []
         for member in families.members(name, split):
-            cases, warnings = self._load(member.name, split)
+            (cases, _), warnings = self._load(member.name, split)
             every += cases
             for warning in warnings:
                 warn(warning)
         return every
+
+    def offsets(self, case: dict[str, Any], split: str) -> Offsets:
+        """Where the source of one of a split's `cases` puts its gold."""
+        (_, offsets), _ = self._load(case["family"], split)
+        return offsets.get(case["id"], {})
 
 
 def open_catalog() -> Catalog:
@@ -69,13 +77,18 @@ def _offered(has: Callable[[str, str], bool]) -> dict[str, list[str]]:
     return {name: splits for name, splits in found.items() if splits}
 
 
+def _converted(folder: Path | None, name: str, split: str) -> Read:
+    conversion = families.convert(families.family(name), split, folder)
+    return conversion.cases, conversion.offsets
+
+
 def _local(folder: Path | None) -> Catalog:
     if folder is not None and not folder.is_dir():
         raise InputError("there is no such folder. Correct TYPED_EXTRACTION_DATA, or unset it.", at=folder)
     at_hand = cache(lambda split: families.available(split=split, data_dir=folder))
     return Catalog(
         _offered(lambda name, split: name in at_hand(split)),
-        lambda name, split: families.load_cases(name, split=split, data_dir=folder),
+        partial(_converted, folder),
         *filter(None, [folder]),
     )
 
@@ -86,12 +99,15 @@ def _published(dataset: str) -> Catalog:
 
     hub = HfApi()
 
-    def read(name: str, split: str) -> Cases:
+    def read(name: str, split: str) -> Read:
+        fetch = partial(hub.hf_hub_download, dataset, repo_type="dataset")
+        beside = OFFSETS_FILE.format(family=name, split=split)
         try:
-            path = hub.hf_hub_download(dataset, f"{name}/{split}.parquet", repo_type="dataset")
+            path = fetch(f"{name}/{split}.parquet")
+            offsets = read_offsets(Path(fetch(beside)).read_bytes()) if beside in files else {}
         except OSError as error:
             raise InputError(f"{name} could not be fetched from the Hub. Try again later.", at=dataset) from error
-        return pyarrow.parquet.read_table(path).to_pylist()
+        return pyarrow.parquet.read_table(path).to_pylist(), offsets
 
     try:
         files = set(hub.list_repo_files(dataset, repo_type="dataset"))

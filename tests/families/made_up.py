@@ -10,6 +10,7 @@ CONTRACT = (
     'SUPPLY  AGREEMENT made on the 3rd day of May, 2019 between Alder Tools, Inc. ("Seller") and Birch LLC ("Buyer"). '
     "It lasts two years and renews for one year at a time. The laws of Ohio govern it."
 )
+PARAGRAPH = "Oona rows, and Oona R sails."
 TERMS = {
     "Document Name": "Supply Agreement",
     "Parties": 'Alder Tools, Inc. ("Seller"); Birch LLC ("Buyer"); each individually referred to as a "Party"',
@@ -29,10 +30,15 @@ ARTICLE = (
 )
 
 
+def answers(context, *texts):
+    """Each text is annotated where it last occurs, which a search would not choose."""
+    return [{"text": text, "answer_start": context.rfind(text)} for text in texts]
+
+
 def contract(title):
     def question(category, *passages):
         asked = f'Highlight "{category}". Details: What about {category}?'
-        return {"id": f"{title}__{category}", "question": asked, "answers": [{"text": text} for text in passages]}
+        return {"id": f"{title}__{category}", "question": asked, "answers": answers(CONTRACT, *passages)}
 
     questions = [
         question("Parties", "Birch LLC", "Buyer", "Buyer"),
@@ -48,17 +54,20 @@ def slot(name, *values):
 
 def turn(speaker, utterance, state, **said):
     actions = [{"slot": name, "values": [text], "canonical_values": [value]} for name, (text, value) in said.items()]
+    spans = [(name, utterance.find(text), text) for name, (text, _) in said.items()]
+    slots = [{"slot": name, "start": start, "exclusive_end": start + len(text)} for name, start, text in spans]
     return {
         "speaker": speaker,
         "utterance": utterance,
-        "frames": [{"actions": actions, "state": {"slot_values": state}}],
+        "frames": [{"actions": actions, "slots": slots, "state": {"slot_values": state}}],
     }
 
 
 def sentence(text, **readings):
     results = [
         {"TypeName": f"datetimeV2.{kind}", "Resolution": {"values": [{"value": value} for value in values]}}
-        for kind, values in readings.items()
+        | {"Start": text.index(said), "End": text.index(said) + len(said) - 1}
+        for kind, (said, *values) in readings.items()
     ]
     return {"Input": text, "Context": {"ReferenceDateTime": "2020-01-06T08:00:00"}, "Results": results}
 
@@ -69,11 +78,12 @@ def receipt(key, day, total):
 
 
 def report(uid):
-    answers = {"loss": ["(12.5)"], "tax": ["$5.6 million"], "years": ["2019", "2018"], "why": ["Lower sales."]}
+    given = {"loss": ["(12.5)"], "tax": ["$5.6 million"], "years": ["2019", "2018"], "why": ["Lower sales."]}
     questions = [
-        *({"uid": key, "question": f"{key}?", "answer": each, "answer_type": "span"} for key, each in answers.items()),
+        *({"uid": key, "question": f"{key}?", "answer": each, "answer_type": "span"} for key, each in given.items()),
         {"uid": "sum", "question": "sum?", "answer": 3, "answer_type": "arithmetic"},
     ]
+    questions[0]["mappings"], questions[1]["mappings"] = [{"table": [1, 1]}], [{"paragraph_1": [8, 20]}]
     return {
         "table": {"uid": uid, "table": [["", "2019", "2018"], ["Profit", "(12.5)", "4"]]},
         "paragraphs": [{"order": 1, "text": "Tax was $5.6 million, on lower sales"}],
@@ -104,8 +114,14 @@ def dialogue_files():
 def agreement_files():
     choices = {"nda-1": "NotMentioned", "nda-2": "Contradiction", "nda-4": "Entailment"}
     labels = {key: {"short_description": f"Point {key[-1]}", "hypothesis": f"Claim {key[-1]}."} for key in choices}
-    marks = {"annotations": {key: {"choice": choice} for key, choice in choices.items()}}
-    document = {"id": 7, "text": "Keep it secret.", "document_type": "sec-text", "annotation_sets": [marks]}
+    marks = {"annotations": {key: {"choice": choice, "spans": [1]} for key, choice in choices.items()}}
+    document = {
+        "id": 7,
+        "text": "Terms. Keep it secret.",
+        "spans": [[0, 6], [7, 22]],
+        "document_type": "sec-text",
+        "annotation_sets": [marks],
+    }
     return {"contractnli/dataset/test.json": {"labels": labels, "documents": [document]}}
 
 
@@ -145,7 +161,7 @@ def write_upstream(folder):
             "id": "q1",
             "question": "Who?",
             "is_impossible": False,
-            "answers": [{"text": t} for t in ("Oona", ".", "Oona R")],
+            "answers": answers(PARAGRAPH, "Oona", ".", "Oona R"),
         },
         {
             "id": "q2",
@@ -164,7 +180,7 @@ def write_upstream(folder):
         "citations/res/parser/gold.xml": f"<dataset>{BOOK}{BOOK}</dataset>",
         "citations/res/parser/core.xml": f"<dataset>{BOOK}{ARTICLE}</dataset>",
         "squad2/dataset/dev-v2.0.json": {
-            "data": [{"title": "Boats", "paragraphs": [{"context": "Oona R sails.", "qas": questions}]}]
+            "data": [{"title": "Boats", "paragraphs": [{"context": PARAGRAPH, "qas": questions}]}]
         },
         "sroie/data/test/metadata.jsonl": json.dumps(receipt("r1", "05/02/18", "RM7.30")) + "\n",
         "sroie/data/train/metadata.jsonl": json.dumps(receipt("r2", "06/02/18", "7.30")) + "\n",
@@ -173,9 +189,11 @@ def write_upstream(folder):
         "timex/LICENSE": "Another made-up notice.\n",
         "timex/Specs/DateTime/English/DateTimeModel.json": [
             sentence(
-                "Tomorrow at 7 for an hour", datetime=["2020-01-07 07:00:00", "2020-01-07 19:00:00"], duration=["3600"]
+                "Tomorrow at 7 for an hour",
+                datetime=["Tomorrow at 7", "2020-01-07 07:00:00", "2020-01-07 19:00:00"],
+                duration=["an hour", "3600"],
             ),
-            sentence("All of March", daterange=["2020-03"]),
+            sentence("All of March", daterange=["March", "2020-03"]),
         ],
         "wnut17/emerging.test.annotated": "Jun\tB-person\nRask\tI-person\nJun\tB-person\n😀\tO\n\nhello\tO\n",
         "wnut17/emerging.dev.conll": "in\tO\r\nElmgate\tB-location\r\n\r\n",

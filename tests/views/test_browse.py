@@ -71,3 +71,5 @@ def test_the_catalogue_follows_a_change_of_split_on_the_hub(page, cli, tmp_path,
             choose(page, "Split", "train")
             expect(title).to_have_text(fieldscore.load_cases("sroie", split="train", data_dir=upstream)[0]["id"])
             assert title.text_content() != fieldscore.load_cases("sroie", data_dir=upstream)[0]["id"]
+            choose(page, "Family", "contractnli")  # A boolean has no place but the one that its source gives.
+            expect(page.locator("#case-shown mark")).to_have_text(["Keep it secret."])

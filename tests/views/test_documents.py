@@ -28,9 +28,15 @@ def test_overlapping_gold_and_line_items_are_all_highlighted():
     fields = {"clause": "text", "city": "text", "lines": {"type": "list[record]", "fields": {"n": "number"}}}
     gold = {"clause": "law of Oslo", "city": "Oslo city", "lines": [{"n": 7}, {"n": 8}]}
     (case,) = read_cases([{"state": "The law of Oslo city: 7, 8", "fields": fields, "gold": gold}])
-    html = case_view(case, place="", credit="")
+    html = case_view(case, {}, place="", credit="")
     for marked in ('"clause">law of <', '"clause, city">Oslo<', '"city"> city<', '"lines[].n">7<', '"lines[].n">8<'):
         assert f"title={marked}" in html
+
+
+def test_the_annotated_span_is_marked_in_place_of_any_that_a_search_finds():
+    (case,) = read_cases([{"state": "Oslo, or Oslo", "fields": {"city": "text"}, "gold": {"city": "Oslo"}}])
+    html = case_view(case, {"city": [[9, 13]]}, place="", credit="")
+    assert html.count("<mark") == 1 and ">Oslo, or <mark" in html
 
 
 def test_rounding_never_claims_none_or_all():

@@ -3,16 +3,18 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from markupsafe import Markup
 
+from fieldscore.core.base.address import ROOT, Address
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import Field
 from fieldscore.core.fields.mentions.searchable import Span
 from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.places import Sought, locate
 from fieldscore.core.labels.case import Case
 from fieldscore.core.labels.gold import GoldLeaves, accepted
 from fieldscore.report.html.page import render
@@ -22,36 +24,56 @@ _LONGEST_SEARCH = 200
 _MOST_VALUES = 50  # Of one field. A table may have thousands.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Entry:
     """A field with its gold, and where the document holds that."""
 
     field: Field
-    type: str
     values: list[str]
     alternatives: list[str]
     spans: list[Span]
+    guesses: int = 0  # How many of the values have no span because it could only be guessed.
+
+    @property
+    def type(self) -> str:
+        return f"list[{self.field.item.type}]" if self.field.item else self.field.type
 
 
-def _leaves(record: RecordField, golds: list[GoldLeaves]) -> Iterator[tuple[Field, list[Any]]]:
-    """Each leaf with the accepted values of the golds that are not null: one at most, or one from each line item."""
-    for at, leaf in enumerate(record.leaves):
-        given = [values for gold in golds if (values := accepted(gold.values[at]))]
+def _golds(record: RecordField, golds: GoldLeaves, within: Address = ROOT) -> Iterator[tuple[Sought, list[Any]]]:
+    """Each gold value that is not null, with its alternatives."""
+    for leaf, gold in zip(record.leaves, golds.values, strict=True):
+        if not (values := accepted(gold)):
+            continue
+        address = within.member(record.suffix_of(leaf))
         if leaf.record:
-            yield from _leaves(leaf.record, [item for (items,) in given for item in items])
+            for item in values[0]:
+                yield from _golds(leaf.record, item, address.item(item.position, item.suffix))
         else:
-            yield leaf, given
+            yield Sought(address, leaf, values[0]), list(values[1:])
 
 
-def _entry(field: Field, golds: list[Any], document: Document) -> Entry:
-    values = [item for value, *_ in golds for item in (value if isinstance(value, list) else [value])]
-    alternatives = [other for _, *others in golds for other in others]
-    spans = sorted({span for value, *_ in golds for span in document.places(field, value) or [] if span})
-    kind = f"list[{field.item.type}]" if field.item else field.type
-    texts = list(map(as_text, values))
-    # One that differs only in its spacing would look like the value again.
-    others = [text for text in map(as_text, alternatives) if text.split() not in map(str.split, texts)]
-    return Entry(field, kind, texts, others, spans)
+def _leaves(record: RecordField) -> Iterator[Field]:
+    for leaf in record.leaves:
+        yield from _leaves(leaf.record) if leaf.record else [leaf]
+
+
+def _entries(case: Case, document: Document, offsets: Mapping[str, list[Span]]) -> list[Entry]:
+    """An entry for each leaf. Values are searched for only where the source gives no offsets."""
+    entries = {leaf.path: Entry(leaf, [], [], list(offsets.get(leaf.path, ()))) for leaf in _leaves(case.schema.root)}
+    golds = list(_golds(case.schema.root, case.gold))
+    for each, alternatives in golds:
+        entry, text = entries[each.field.path], as_text(each.value)
+        entry.values += map(as_text, each.value) if isinstance(each.value, list) else [text]
+        # One that differs only in its spacing would look like the value again.
+        entry.alternatives += [other for other in map(as_text, alternatives) if other.split() != text.split()]
+    sought = [each for each, _ in golds if each.field.path not in offsets]
+    for each, places in zip(sought, locate(document, sought), strict=True):
+        entry = entries[each.field.path]
+        entry.spans += [place.span for place in places or () if place and not place.is_guess]
+        entry.guesses += sum(place.is_guess for place in places or () if place)
+    for entry in entries.values():
+        entry.spans = sorted({(start, end) for start, end in entry.spans})
+    return sorted(entries.values(), key=lambda entry: not entry.values)
 
 
 def _pieces(text: str, entries: list[Entry], hits: list[Span]) -> Iterator[tuple[str, list[tuple[int, int]], bool]]:
@@ -81,10 +103,9 @@ def _hits(text: str, sought: str) -> list[Span]:
     return [together.span()] if together else [found.span() for found in map(find, words) if found]
 
 
-def case_view(case: Case, *, place: str, credit: str, sought: str = "") -> Markup:
-    """A case as HTML, listing the fields that have a value first."""
+def case_view(case: Case, offsets: Mapping[str, list[Span]], *, place: str, credit: str, sought: str = "") -> Markup:
+    """A case as HTML, listing the fields that have a value first. `offsets` has the annotated spans by field."""
     document = Document(case.state)
-    entries = [_entry(field, golds, document) for field, golds in _leaves(case.schema.root, [case.gold])]
-    entries.sort(key=lambda entry: not entry.values)
+    entries = _entries(case, document, offsets)
     pieces = _pieces(document.text, entries, _hits(document.text, sought))
     return render("case.html", case=case, entries=entries, pieces=pieces, place=place, credit=credit, most=_MOST_VALUES)
