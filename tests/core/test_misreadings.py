@@ -11,7 +11,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::fieldscore.InputWarning")
 
 FILES = sorted((Path(__file__).resolve().parents[3] / "shared").glob("misreadings*.jsonl"))
 LINES = [json.loads(line) for file in FILES for line in file.read_bytes().splitlines()]
-LINES = [line for line in LINES if not line["options"].get("ground")]
 
 
 @pytest.mark.parametrize("line", LINES or [None], ids=lambda line: line and line["kind"].replace(" ", "_"))

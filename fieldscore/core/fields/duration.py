@@ -47,7 +47,7 @@ _UNIT_NAMES = {
 }
 _MENTIONED = rf"[0-9][0-9.,]{{0,20}}\)?[\s-]?(?:{'|'.join(sorted(_UNIT_NAMES, key=len, reverse=True))})(?![a-z])"
 _MENTION = (
-    rf"(?i)(?<![\w.,:])(?:{_MENTIONED}(?:,? ?(?:and )?{_MENTIONED}){{0,6}}"
+    rf"(?i)(?<![\w.,:])(?:{_MENTIONED}(?:,? ?(?:and )? {{0,12}}{_MENTIONED}){{0,6}}"
     r"|P[0-9T][0-9.YMWDTHS]+|[0-9]+(?::[0-9]{2}){1,2})"
 )
 
@@ -138,14 +138,16 @@ def duration_readings(text: str, unit: str) -> dict[str, int | float]:
 
 def _durations(document: Searchable, unit: str) -> tuple[Index, set[int]]:
     """The lengths of time that a document states, and where each number in them ends."""
+    from .mentions.number_words import matches_in_digits
+
     index: Index = {}
     ends: set[int] = set()
-    for found in re.finditer(_MENTION, document.plain):
+    for start, found in matches_in_digits(re.compile(_MENTION), document):
         # As in "thirty (30) days" and "a 30-day notice". An ISO duration that is none must not be read as money.
         text = re.sub(r"[)\s-]+", " ", found[0])
         if text[0] in "Pp" and read_iso_duration(text.upper(), unit) is None:
             continue
-        start = found.start() - (")" in found[0] and document.plain[found.start() - 1] == "(")
+        start -= ")" in found[0] and document.plain[start - 1] == "("
         for value in set(duration_readings(text, unit).values()):
             index.setdefault(value, []).append((start, found.end()))
         ends.update(found.start() + digits.end() for digits in re.finditer("[0-9]+", found[0]))

@@ -41,9 +41,11 @@ class Quantity(Scalar):
         return options.decimal or "."
 
     def spans_of_read(self, value: Number, document: Searchable) -> list[Span]:
-        from .mentions.amounts import numbers  # Its patterns are slow to compile, and most runs never search.
+        from .mentions.amounts import numbers, page_numbers  # Slow to compile, and most runs never search.
 
-        return document.scanned(numbers).get(value if isinstance(value, int) else float(value), [])
+        key = value if isinstance(value, int) else float(value)
+        spans = document.scanned(numbers).get(key, [])
+        return sorted(spans + document.scanned(page_numbers).get(key, [])) if "page" in self.path.lower() else spans
 
     def spelling(self, value: Any) -> str:
         decimals = self.options.get("decimals")

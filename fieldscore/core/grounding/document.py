@@ -27,8 +27,9 @@ _LONGEST_MARK = 400
 _BESIDE = 40  # Characters from a field's name to a value that it labels.
 _ESCAPE = re.compile(r'\\[nrtf"\\]')
 _NAME_WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[^\W\d_]{3,}")
-_BETWEEN_PAGES = "\n\n"
-_CSV_HEADER = re.compile(r"(?!.*(?:[0-9],[0-9]|, ))[^\n,]*,.*\n")
+_BETWEEN_PAGES, _FORM_FEED = "\n\n", "\f"
+_CSV_HEADER = re.compile(r"^(?=[^\n,]*+,)(?!.*(?:[0-9],[0-9]|, )).*\n", re.MULTILINE)
+_LINE = re.compile(r'(?:[^"\n]++|"[^"]*+"|")*+\n?')
 _QUOTED = re.compile(r'"[^"]*"')
 _COMMA_AFTER_A_DIGIT = re.compile(rf"({_QUOTED.pattern})|(?<=[0-9]),(?! )")
 
@@ -50,7 +51,12 @@ class Document:
         if isinstance(state, Paged):
             self.pages = state.pages()
             state = _BETWEEN_PAGES.join(page.text for page in self.pages)
-        lengths = (len(page.text) + len(_BETWEEN_PAGES) for page in self.pages[:-1])
+        self.has_pages = any(page.boxes is not None for page in self.pages)  # Whether a page's number means anything.
+        between = _BETWEEN_PAGES
+        if not self.has_pages and isinstance(state, str) and _FORM_FEED in state:
+            self.has_pages, between = True, _FORM_FEED
+            self.pages = list(map(Page, state.removesuffix(between).split(between)))
+        lengths = (len(page.text) + len(between) for page in self.pages[:-1])
         self.page_starts = list(accumulate(lengths, initial=0))  # In `text`.
         self._is_json = not isinstance(state, str | None)
         self.text: str = json.dumps(state, ensure_ascii=False, default=str) if self._is_json else state or ""
@@ -69,11 +75,6 @@ class Document:
         if isinstance(state, Paged):
             return Document(state).text if state.has_text else None
         return state
-
-    @cached_property
-    def has_pages(self) -> bool:
-        """Whether a page's number means anything. In text with no fixed layout, it does not."""
-        return any(page.boxes is not None for page in self.pages)
 
     def place(self, span: Span, *, is_guess: bool = False) -> Place:
         """A span with the page on which it starts, and the box around its words there."""
@@ -149,7 +150,7 @@ class Document:
         if (text := self._as_meant).isascii():
             return text
         digits = {ord(each): str(unicodedata.decimal(each)) for each in set(text) if each.isdecimal()}
-        return text.translate(PLAIN_MARKS | digits | str.maketrans("，．：／－", ",.:/-"))
+        return text.translate(PLAIN_MARKS | digits | str.maketrans("，．：／－\xad", ",.:/--"))
 
     def spelt(self, text: str) -> list[Span]:
         if text not in self._known:
@@ -165,7 +166,9 @@ class Document:
 def _folded(document: Document, without_marks: bool) -> "Folded":
     from .folding import Folded  # Its patterns are slow to compile, and most runs never search.
 
-    return Folded(document._as_meant, without_marks=without_marks)
+    # A soft hyphen counts as nothing at first, and then as the printed hyphen that some PDFs store it for.
+    text = document._as_meant.replace("\xad", "-") if without_marks else document._as_meant
+    return Folded(text, without_marks=without_marks)
 
 
 def _as_spelt(document: Document, text: str) -> list[Span]:
@@ -173,11 +176,25 @@ def _as_spelt(document: Document, text: str) -> list[Span]:
 
 
 def _with_cells_apart(text: str) -> str:
-    """The text with bars between numeric CSV cells, as in 2,100.00. CSV has a header and rows of equal width."""
-    if not _CSV_HEADER.match(text):
-        return text
-    widths = [line.count(",") for line in _QUOTED.sub("", text).split("\n") if line.strip()]
-    return _COMMA_AFTER_A_DIGIT.sub(lambda found: found[1] or "|", text) if len(set(widths)) == 1 else text
+    """The text with bars between numeric CSV cells, as in 2,100.00. CSV is a header and then rows as wide as it.
+
+    A table of two columns must be the whole text, since two lines with one comma each are too often chance.
+    """
+    pieces, done = [], 0
+    for header in _CSV_HEADER.finditer(text):
+        if (end := header.start()) < done:
+            continue
+        commas = _QUOTED.sub("", header[0]).count(",")
+        for line in _LINE.finditer(text, end):
+            if line[0].strip() and _QUOTED.sub("", line[0]).count(",") != commas:
+                break
+            end = line.end()
+        table = text[header.start() : end]
+        if commas > 1 or (commas and len(table) == len(text)):
+            table = _COMMA_AFTER_A_DIGIT.sub(lambda found: found[1] or "|", table)
+        pieces += [text[done : header.start()], table]
+        done = end
+    return "".join(pieces) + text[done:]
 
 
 def _short(value: Any) -> str:

@@ -35,6 +35,7 @@ ROW_KEYS = (
     *("outcome", "exact", "partial", "confidence", "p_null", "reason"),
     *("gold_row", "answer_row"),
 )
+PLACE_KEYS = ("place", "page", "box", "guess")
 MISSING_LABEL = "nan"
 
 
@@ -181,11 +182,11 @@ class Evidence(Remembers):
     @property
     def own_columns(self) -> tuple[str, ...]:
         """The verdicts' columns before the tags."""
-        return (*ROW_KEYS, "address", *([] if self.places is None else ["place"]))
+        return (*ROW_KEYS, "address", *(() if self.places is None else PLACE_KEYS))
 
     @property
     def tag_columns(self) -> dict[str, Any]:
-        """`tags` as columns of the verdicts, where a tag called `address` or `place` gets the prefix `tag_`."""
+        """`tags` as columns of the verdicts, where a tag such as `address` or `page` gets the prefix `tag_`."""
         return {f"tag_{name}" if name in self.own_columns else name: key for name, key in self.tags.items()}
 
     def digest_by_id(self) -> dict[str, bytes]:

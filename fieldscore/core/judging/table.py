@@ -16,10 +16,11 @@ from ..grounding.places import Places
 from ..labels.gold import accepted
 from ..matching.rules import Rules
 from ..matching.verdicts import EXACT_OUTCOMES, OUTCOMES, UNSCORED
-from .evidence import Codes, Evidence, Floats, Mask
+from .evidence import PLACE_KEYS, Codes, Evidence, Floats, Mask
 from .score_order import ScoreOrder, opens_run
 
 _ITEMS_KEPT = 20
+_BOX_DECIMALS = 4  # A twentieth of a millimetre on A3.
 _PER_ROW = ("row", "case", "outcome", "partial", "confidence", "p_null")
 
 
@@ -214,13 +215,20 @@ class Table(Remembers):
                 "gold_row": item and item.gold_position,
                 "answer_row": item and item.answer_position,
                 "address": str(evidence.address(row)) if field.in_line_item else field.path,
-                **({} if places is None else {"place": _as_lists(places[row])}),
+                **({} if places is None else _place_columns(places[row])),
                 **{column: case.tags.get(key) for column, key in tags.items()},
             }
 
 
-def _as_lists(places: Places | None) -> list[list[int] | None] | None:
-    return None if places is None else [place and list(place.span) for place in places]
+def _place_columns(places: Places | None) -> dict[str, list[Any] | None]:
+    if places is None:
+        return dict.fromkeys(PLACE_KEYS)
+    return {
+        "place": [place and list(place.span) for place in places],
+        "page": [place and place.page for place in places],
+        "box": [place and place.box and [round(side, _BOX_DECIMALS) for side in place.box] for place in places],
+        "guess": [place and place.is_guess for place in places],
+    }
 
 
 def _as_given(answer: Any) -> Any:

@@ -12,7 +12,7 @@ from ..base.errors import InputError, require
 from ..base.options import Options
 from ..base.rates import read_rate
 from ..base.wording import show
-from ..judging.evidence import SLICE_COLUMNS, label, slice_name
+from ..judging.evidence import PLACE_KEYS, SLICE_COLUMNS, label, slice_name
 from ..judging.table import Table
 from ..measures.measure import COUNTS, MEASURES
 from .names import UnknownName, meaning_of, resolve
@@ -171,7 +171,7 @@ class Result:
         rows = list(self._table.records())
         # Values and tags stay objects: left to infer, pandas would turn 2 into 2.0 beside a null.
         tags = self._table.evidence.tag_columns
-        kinds = dict.fromkeys(("gold", "alternatives", "answer", "place", *tags), "object") | NUMBER_COLUMNS
+        kinds = dict.fromkeys(("gold", "alternatives", "answer", *PLACE_KEYS, *tags), "object") | NUMBER_COLUMNS
         names = (*self._table.evidence.own_columns, *tags)
         return pandas.DataFrame(
             {name: pandas.Series([row[name] for row in rows], dtype=kinds.get(name)) for name in names}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldscore.core.base.errors import InputError, require
+from fieldscore.core.judging.evidence import PLACE_KEYS
 from fieldscore.core.results.result import NUMBER_COLUMNS, Result, table_of
 from fieldscore.files import replacing
 from fieldscore.report.plain import json_native
@@ -53,7 +54,7 @@ def _write_parquet(result: Result, path: Path) -> None:
     """Write the verdicts as Parquet. A column has one type, so values are written as JSON and tags as text."""
     arrow, parquet = (require(module, "Writing Parquet") for module in ("pyarrow", "pyarrow.parquet"))
     columns: dict[str, list[Any]] = {name: [] for name in _columns(result)}
-    as_json = {*_VALUE_COLUMNS, "place"}.intersection(table_of(result).evidence.own_columns)
+    as_json = {*_VALUE_COLUMNS, *PLACE_KEYS}.intersection(table_of(result).evidence.own_columns)
     for row in table_of(result).records():
         for name, value in row.items():
             if value is not None and name not in NUMBER_COLUMNS:

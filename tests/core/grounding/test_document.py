@@ -84,7 +84,40 @@ def places(state, kind, value, quote=None, name="x"):
         ("date", "於2018年6月29日", "2018-06-29", "2018年6月29日"),
         ("date", "01/02/2024-03/04/2024", "2024-04-03", "03/04/2024"),
         ("date", "due 13 April 2024", "2024-04-03", None),
-        ("date", "due April 3", "2024-04-03", None),
+        ("date", "due March 8th at noon", "2024-03-08", "March 8th"),
+        ("date", "the 29th of february", "2024-02-29", "29th of february"),
+        ("date", "am 8. März", "2024-03-08", "8. März"),
+        ("date", "March 8th, that is 8 March 2023", "2024-03-08", None),
+        ("date", "1 March 8, 2019", "2024-03-01", None),
+        ("date", "8 March 19", "2024-03-19", None),
+        ("date", "5 may differ", "2024-05-05", None),
+        ("date", "Rosa,20,01/21/2026,A", "2026-01-21", "01/21/2026"),
+        ("datetime", "March 8th at five pm", "2024-03-08T17:00:00", "March 8th at five pm"),
+        ("number", "8 Mar 12.50", 12.5, "12.50"),
+        ("number", "a table for Two.", 2, "Two"),
+        ("number", "twenty-two, two hundred, two pm, twofold, the twenty-second", 2, None),
+        ("number", "the twenty-first", 20, None),
+        (
+            "number",
+            "one million, two hundred and five thousand and six",
+            1_205_006,
+            "one million, two hundred and five thousand and six",
+        ),
+        ("number", "between one hundred and two hundred", 200, "two hundred"),
+        ("number", "six and seven", 7, "seven"),
+        ("number", "thirty (30) units", 30, "30"),
+        (DAYS, "within three weeks", 21, "three weeks"),
+        (DAYS, "three weeks or three (3) months", 3, None),
+        (MINUTES, "one hour and thirty minutes", 90, "one hour and thirty minutes"),
+        ("number", "Call +1 415 555 0132 or +1 (415) 555-0132.", 1, None),
+        ("number", "Call +1 415 555 0132", 415, None),
+        ("number", "up +12 500 000", 12_500_000, "12 500 000"),
+        ("number", "change +5 12 30", 5, "5"),
+        ("text", "Call +1 415 555 0132", "+1 415 555 0132", "+1 415 555 0132"),
+        ("number", "# Page 2\nAcme   Page 2 of 9\f- page 2 -", 2, None),
+        ("number", "Price per page 2", 2, "2"),
+        ("number", "Roster\n\nName,Age,Miles\nAda,34,120\nBo,5,7\n\nEnd", 120, "120"),
+        ("text", "inter\xadnational", "international", "inter\xadnational"),
         ("date", "host 10.1.12.24", "2024-12-01", None),
         ("time", "at 9:30 pm", "21:30:00", "9:30 pm"),
         ("time", "at 9:30 pm", "09:30:00", None),
@@ -102,6 +135,16 @@ def places(state, kind, value, quote=None, name="x"):
 def test_a_value_is_found_only_where_it_stands_whole(kind, text, value, found):
     (span,) = places(text, kind, value)
     assert (span and text[slice(*span)]) == found
+
+
+def test_a_page_number_is_a_value_for_a_field_that_asks_for_one():
+    assert places("# Page 2", "number", 2, name="source_page") == [(7, 8)]
+
+
+def test_form_feeds_part_a_text_into_pages():
+    document = Document("one\ftwo\f\ffour\f")
+    assert [document.place((at, at + 3))[1:3] for at in (0, 4, 9)] == [(1, None), (2, None), (4, None)]
+    assert (len(document.pages), Document("one\n\ntwo").place((5, 8)).page) == (4, None)
 
 
 def test_booleans_and_choices_have_no_place_and_null_has_no_entry():

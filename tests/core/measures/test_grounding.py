@@ -56,5 +56,5 @@ def test_files_hold_the_place_beside_a_tag_of_that_name(tmp_path):
         verdict_writer(tmp_path / name)(result)
     row = json.loads((tmp_path / "v.jsonl").read_text().splitlines()[0])
     assert (row["place"], row["tag_place"], list(result.by("place"))) == ([[14, 19]], "Oslo", ["Oslo"])
-    assert '"[[14, 19]]","Oslo"' in (tmp_path / "v.csv").read_text()
+    assert '"[[14, 19]]","[null]","[null]","[false]","Oslo"' in (tmp_path / "v.csv").read_text()
     assert pyarrow.parquet.read_table(tmp_path / "v.parquet")["place"][1].as_py() == "[[0, 3], null]"

@@ -8,6 +8,7 @@ from fractions import Fraction
 from ..languages import folded, vocabulary
 from ..parse_numbers import LONGEST_VALUE, finite, is_usual_currency, number_readings
 from .moments import written_dates, written_times
+from .number_words import numbers_in_words
 from .searchable import LETTER, Index, Searchable, Span
 
 Mention = tuple[Span, dict[str, int | float], tuple[int, ...]]  # With its readings, and the signs that it may have.
@@ -31,13 +32,25 @@ _MONEY = r"(?:[A-Z]{0,3}[$€£¥₹] ?|[A-Z]{2,3} ?)?"
 _MINUS_BEFORE = re.compile(rf"(?:(?<![\w%)-])-{_MONEY}|[▲△])\Z")
 _MINUS_AFTER = re.compile(r"-(?![^\s|])")
 _OPENING, _CLOSING = re.compile(rf"\( ?{_MONEY}\Z"), re.compile(r" ?[%€]? ?\)")
+# A country's code and at least seven more digits, unless they are grouped in threes as an amount's are.
+_PHONE = re.compile(
+    r"\+(?![0-9]{1,3}(?:[ .][0-9]{3})+(?![ .-]?[0-9]))[0-9]{1,3}(?:[ ()-]{1,2}[0-9]+|\.[0-9]{3,})+(?![.,]?[0-9])"
+)
+_PHONE_DIGITS = range(8, 16)  # E.164 allows 15.
+_PAGE_MARK = re.compile(r"(?im)\bpage:? ?[0-9]+ ?(?:of|/) ?[0-9]+|^[^\w\n]*page:? ?[0-9]+[^\w\n]*$")
 _REACH = 12  # Characters before the digits that bear on them.
 
 
 def numbers(document: Searchable) -> Index:
     """Each number in a document, with its places. 1,250 has both readings unless other numbers settle the mark."""
-    mentions = sorted(_mentions(_without_moments(document)), key=lambda mention: mention[0])
-    marks = {mark for _, readings, _ in mentions if len(readings) == 1 for mark in readings}
+    text = _without_others(document)
+    in_words: list[Mention] = [
+        (span, {"": number}, (1,))
+        for span, number in document.scanned(numbers_in_words).items()
+        if text[span[0]] != "\0"
+    ]
+    mentions = sorted([*_mentions(text), *in_words], key=lambda mention: mention[0])
+    marks = {mark for _, readings, _ in mentions if len(readings) == 1 for mark in readings if mark}
     index: Index = {}
     for span, readings, signs in mentions:
         meant = {readings[mark] for mark in marks if mark in readings} or set(readings.values())
@@ -46,9 +59,27 @@ def numbers(document: Searchable) -> Index:
     return index
 
 
-def _without_moments(document: Searchable) -> str:
+def page_numbers(document: Searchable) -> Index:
+    """The numbers in "# Page 2" and "Page 2 of 9", which `numbers` leaves out."""
+    index: Index = {}
+    for start, end in document.scanned(_page_marks):
+        for found in _DIGITS.finditer(document.plain, start, end):
+            index.setdefault(float(found[0]), []).append(found.span())
+    return index
+
+
+def _page_marks(document: Searchable) -> list[Span]:
+    return [found.span() for found in _PAGE_MARK.finditer(document.plain.replace("\f", "\n"))]
+
+
+def _without_others(document: Searchable) -> str:
+    """The text with its dates, times, telephone numbers and page numbers blanked out."""
     characters = list(document.plain)
-    for start, end in (*document.scanned(written_dates), *document.scanned(written_times)):
+    phones = [
+        each.span() for each in _PHONE.finditer(document.plain) if sum(map(str.isdigit, each[0])) in _PHONE_DIGITS
+    ]
+    moments = *document.scanned(written_dates), *document.scanned(written_times)
+    for start, end in (*moments, *phones, *document.scanned(_page_marks)):
         characters[start:end] = "\0" * (end - start)
     return "".join(characters)
 
