@@ -88,9 +88,9 @@ def score_sources(
 def _open_documents(documents: Any, options: Options) -> Callable[[Case], Case] | None:
     if documents is None:
         return None
-    from fieldscore.readers.originals import open_documents  # A run without documents starts sooner.
+    from fieldscore.documents import open_documents  # A run without documents starts sooner.
 
-    return open_documents(documents, options.encoding)
+    return open_documents(documents, options)
 
 
 def spellings(paths: Iterable[Any]) -> tuple[str, ...]:

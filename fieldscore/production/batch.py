@@ -22,7 +22,7 @@ from fieldscore.readers import is_file
 
 File = str | os.PathLike[str]
 # A policy settles all the other options.
-FILE_OPTIONS = options_of(Options, "id_column", "encoding")
+FILE_OPTIONS = options_of(Options, "id_column", "encoding", "ocr")
 CORRECTION_OPTIONS = options_of(Options, "date_order", "decimal", "list_separator")
 
 

@@ -15,6 +15,7 @@ from fieldscore.core.base.located import Located
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.fields.schema import Schema
+from fieldscore.core.grounding.pages import reading_ahead
 from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.judging.building import TableBuilder
 from fieldscore.core.judging.table import Table
@@ -25,6 +26,7 @@ from fieldscore.core.stats.acceptance import (
     check_unit,
 )
 from fieldscore.core.stats.intervals import check_level_and_seed
+from fieldscore.documents import DocumentFolder, open_documents
 from fieldscore.outputs import POLICY, check_outputs
 from fieldscore.production.batch import check_is_as_answered, check_runs_differ, model_named, repeatable
 from fieldscore.production.learning import Learner
@@ -32,7 +34,6 @@ from fieldscore.production.policy import CARRIED, Policy
 from fieldscore.production.signals import Assessed, with_signals
 from fieldscore.readers import is_file, open_files
 from fieldscore.readers.matching import with_matching_read
-from fieldscore.readers.originals import DocumentFolder, open_documents
 from fieldscore.readers.schemas import load_schemas
 
 
@@ -79,7 +80,7 @@ def calibrate(
     check_outputs([(out, POLICY)], [*runs, references, schema, options.get("matching")])
     require("sklearn", "Calibrating")
     compiled = load_schemas(schema, encoding=chosen.encoding)
-    table, assessed, models = _read(runs, references, compiled, chosen, open_documents(documents, chosen.encoding))
+    table, assessed, models = _read(runs, references, compiled, chosen, open_documents(documents, chosen))
     cases = table.evidence.cases
     policy = Policy(
         max_error=float(allowed),
@@ -120,7 +121,7 @@ def _read(
     models: list[set[str]] = [set(), set()]
     others = [{case.id: answers for case, answers in answered(run, models[1])} for run in runs[1:]]
     builder, assessed = TableBuilder(RULES[options.rules] if options.rules else None), []
-    for case, answers in answered(runs[0], models[0]):
+    for case, answers in reading_ahead(answered(runs[0], models[0]), lambda each: each[0].state):
         builder.add(case, answers)
         theirs = [run.get(case.id, NO_PREDICTION) for run in others]
         assessed.append([] if isinstance(answers, Failure) else with_signals(case, answers, theirs))

@@ -27,7 +27,18 @@ from fieldscore.readers.documents import load_document
 
 FORMAT, VERSION = "typed-extraction policy", 2
 # Those that say how answers are read and judged. The others are about one set of files.
-CARRIED = ("rules", "coerce", "null_words", "date_order", "decimal", "list_separator", "cluster", "at", "matching")
+CARRIED = (
+    "rules",
+    "coerce",
+    "null_words",
+    "date_order",
+    "decimal",
+    "list_separator",
+    "cluster",
+    "at",
+    "matching",
+    "ocr",
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -15,10 +15,12 @@ from fieldscore.core.base.errors import InputError, errors_at, warn
 from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
+from fieldscore.core.grounding.pages import reading_ahead
 from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import KINDS
 from fieldscore.core.stats.intervals import check_level_and_seed
+from fieldscore.documents import DocumentFolder, open_documents
 from fieldscore.files import replacing
 from fieldscore.outputs import BLANK_REVIEW, ROUTED, check_outputs
 from fieldscore.production import routed
@@ -40,7 +42,6 @@ from fieldscore.production.review.rows import ReviewRows
 from fieldscore.production.review.sheet import in_parts, part_name, write_sheet
 from fieldscore.production.routed import RoutedCase, is_accepted
 from fieldscore.readers import open_files
-from fieldscore.readers.originals import open_documents
 
 SAMPLE = 500
 
@@ -113,7 +114,7 @@ def route(
     options = options_of_batch(chosen, FILE_OPTIONS, given)
     stamp = {"version": routed.VERSION, "sample": sample if review else 0, "seed": int(seed)}
     stamp |= {name: getattr(chosen, name) for name in routed.PROMISE}
-    folder = open_documents(documents, options.encoding)
+    folder = open_documents(documents, options)
     runs = [predictions, *others]
     if chosen.familiar.mean_items:  # The batch may have to be read again.
         cases, runs = repeatable(cases), list(map(repeatable, runs))
@@ -124,8 +125,8 @@ def route(
             done, drift = Routing(by.unit), Drift(by)
             waiting = ReviewRows(stack.enter_context(TemporaryFile("w+")), stamp)
             with scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                for case, answers, theirs in _read(runs, cases, by, options):
-                    case = folder(case) if folder else case
+                read = _read(runs, cases, by, options, folder)
+                for case, answers, theirs in reading_ahead(read, lambda each: each[0].state):
                     assessed = [] if isinstance(answers, Failure) else by.assess(case, answers, theirs)
                     drift.see(assessed)
                     decided = RoutedCase.of(case, answers, assessed, stamp)
@@ -167,7 +168,7 @@ def _check_arguments(policy: Policy, review: File | None, others: int, sample: A
 
 
 def _read(
-    runs: list[Any], cases: Any, policy: Policy, options: Options
+    runs: list[Any], cases: Any, policy: Policy, options: Options, folder: DocumentFolder | None
 ) -> Iterator[tuple[Case, Answers | Failure, list[Answers | Failure]]]:
     cases = repeatable(cases) if len(runs) > 1 else cases
     readers = [AnswerReader(options) for _ in runs]
@@ -182,6 +183,6 @@ def _read(
             with errors_at(f"case {show(pair[0].id)}"):
                 policy.check_model(model_named(*pair), is_other_run=at > 0)
         own, *theirs = (reader.read(case.schema, each) for reader, (case, each) in zip(readers, pairs, strict=True))
-        yield pairs[0][0], own, theirs
+        yield folder(pairs[0][0]) if folder else pairs[0][0], own, theirs
     for reader in readers:
         reader.warn()

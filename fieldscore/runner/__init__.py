@@ -27,6 +27,7 @@ def run(
     progress: bool = True,
     documents: str | os.PathLike[str] | None = None,
     encoding: str | Iterable[str] | None = None,
+    ocr: str | None = None,
     **settings: Any,
 ) -> RunSummary:
     """Ask a model for every case's fields, and append its predictions to `out`. Calling it again resumes.
@@ -42,11 +43,12 @@ def run(
         progress: Whether to show progress on standard error.
         documents: A folder with each case's document, named by its id, in place of a `state`.
         encoding: As for `score`.
+        ocr: As for `score`.
 
     Raises:
         InputError: The address, key, model, an option or a case needs fixing, or `out` holds another run.
     """
     chosen = Settings(model=model, **settings)
     check_outputs([(out, RUN)], [cases, schema])
-    read = read_references(cases, schema, Options(limit=limit, encoding=encoding), documents=documents)
+    read = read_references(cases, schema, Options(limit=limit, encoding=encoding, ocr=ocr), documents=documents)
     return run_cases(read, base_url, Path(out), chosen, progress=progress)

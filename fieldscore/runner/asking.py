@@ -11,7 +11,7 @@ from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.core.labels.case import Case
 from fieldscore.core.replies.reasons import cut_short
 from fieldscore.core.replies.reply_json import find_object
-from fieldscore.readers.originals import DocumentFile
+from fieldscore.documents import DocumentFile
 from fieldscore.runner.answers import plain_answers, weighed_answers
 from fieldscore.runner.material import Images, Material, is_blank, material_of
 from fieldscore.runner.merging import Prediction, merge_windows, vote

@@ -11,7 +11,7 @@ from fieldscore.core.base.wording import show
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.core.labels.case import Case
-from fieldscore.readers.originals import DocumentFile
+from fieldscore.documents import DocumentFile, DocumentFolder
 from fieldscore.runner.settings import IMAGES, SMALLEST_WINDOW, Settings
 from fieldscore.runner.windows import Window, halves, page_windows, windows
 
@@ -68,6 +68,7 @@ async def material_of(case: Case, settings: Settings) -> Material:
         return Text(_unless_blank(case.state, Document(case.state)))
     if settings.send == IMAGES and (pages := await asyncio.to_thread(file.count_images)):
         return Images(file, pages)
+    await asyncio.wrap_future(file.read_ahead())  # A thread of the loop's own would make an interrupt wait for OCR.
     document = await asyncio.to_thread(Document, file)
     return Text(_unless_blank(document.text, document))
 
@@ -104,8 +105,9 @@ def check_material(cases: list[Case], settings: Settings) -> None:
         raise InputError(
             Advice("{send:images} shows the pages of files, but the cases have none. {Add documents:FOLDER}.")
         )
-    if files and not any(file.exists for file in files):
+    folder = files[0].library if files else None
+    if isinstance(folder, DocumentFolder) and not any(folder.named(file.name) for file in files):
         raise InputError(
             f"no document here is named for a case, such as {show(cases[0].id)}. Name each file by its case's id.",
-            at=files[0].folder.path,
+            at=folder.path,
         )

@@ -59,7 +59,7 @@ def test_a_plain_run_imports_nothing_that_only_other_work_needs(jsonl):
     cases = jsonl("cases.jsonl", [{"fields": {"f": "date"}, "gold": {"f": "2024-03-05"}}])
     command = [sys.executable, "-X", "importtime", "-m", "fieldscore.cli", "score", cases, jsonl("run.jsonl", [{}])]
     imports = subprocess.run([*command, "--json"], capture_output=True, text=True, check=True).stderr
-    unused = ("core.stats", "core.tagging", "core.inputs.sheets.records", "readers.originals", "production")
+    unused = ("core.stats", "core.tagging", "core.inputs.sheets.records", "documents", "production")
     assert "fieldscore.core.scoring" in imports
     assert [name for name in unused if f"fieldscore.{name}" in imports] == []
 

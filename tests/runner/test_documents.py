@@ -9,7 +9,7 @@ from PIL import Image
 
 import fieldscore
 from fieldscore.runner.windows import page_windows, windows
-from tests.readers.originals import write_pdf, write_tiff
+from tests.documents.made_up import write_pdf, write_tiff
 from tests.runner.helpers import invoices, records
 from tests.runner.mock_server import MODEL, completion, error, prompt_of
 
@@ -28,7 +28,7 @@ def pictures(request):
 
 def test_bad_files_fail_their_cases_and_are_asked_once_mended(run, server, files, out):
     write_pdf(files / "invoices-0.pdf", ["Pay 70 euros."])
-    write_pdf(files / "invoices-1.pdf", [None])
+    write_pdf(files / "invoices-1.pdf", [""])
     run("--documents", files, cases=invoices(3))
     found = {record["id"]: record for record in records(out)}
     assert found["invoices-0"]["prediction"]["total"]["value"] == 70
@@ -98,7 +98,7 @@ def test_page_windows_leave_nothing_out():
             assert {page for each in page_windows((0, pages), size) for page in range(*each)} == set(range(pages))
 
 
-@pytest.mark.parametrize(("send", "answered", "images"), [("text", 8, 0), ("images", 9, 9)])
+@pytest.mark.parametrize(("send", "answered", "images"), [("text", 9, 0), ("images", 9, 9)])
 def test_docubenchs_nine_documents_run_and_are_scored(cli, shared, server, out, send, answered, images):
     at = shared / "theirs/docubench"
     labels = {

@@ -22,4 +22,3 @@ MAX_DOCUMENT_BYTES = 256 * 2**20  # Of a file in `--documents`.
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 MAX_PAGES = 2_000
 MAX_IMAGE_PIXELS = 120_000_000  # Of one page. Decoded, it takes 480 MB.
-SENT_PIXELS, SENT_SIDE = 4_000_000, 4_096  # A larger page is scaled down before it is sent.

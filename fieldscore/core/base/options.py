@@ -1,13 +1,14 @@
 """How to read and score a run. An option that is declared here reaches the library, metric, command and app."""
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from .declarations import option, options_of
-from .errors import InputError
+from .errors import Advice, InputError
 from .values import fold
 from .wording import show
 
@@ -174,6 +175,14 @@ class Options:
             "skip": "also leave out those that add up",
         },
     )
+    ocr: str | None = option(
+        None,
+        "What reads scans and pictures: rapidocr, tesseract with its languages as in tesseract:heb+eng, or off.",
+        FILES,
+        metavar="ENGINE",
+        label="OCR",
+        signed=None,
+    )
 
     def __post_init__(self) -> None:
         for each in _DECLARED:
@@ -187,6 +196,9 @@ class Options:
             raise InputError(
                 f"The limit must be a whole number of 1 or more, but is {show(self.limit)}.", about="limit"
             )
+        if self.ocr is not None and not re.fullmatch(r"rapidocr|off|tesseract(:\w[\w/]*(\+\w[\w/]*)*)?", self.ocr):
+            problem = f" must be rapidocr, off, or such as tesseract:heb+eng, but is {show(self.ocr)}."
+            raise InputError("ocr", Advice(" ({ocr})"), problem, about="ocr")
         words = self.null_words or ()
         words = tuple(words) if isinstance(words, Iterable) and not isinstance(words, str) else (words,)
         if not all(isinstance(word, str) for word in words):

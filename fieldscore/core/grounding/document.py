@@ -20,6 +20,7 @@ from ..matching.normalising import PLAIN_MARKS
 from .pages import Page, Paged
 
 if TYPE_CHECKING:
+    from .downward import Downward
     from .folding import Folded
 
 _CONTEXT = 140
@@ -82,7 +83,9 @@ class Document:
             return Place(span, is_guess=is_guess)
         at = bisect.bisect_right(self.page_starts, span[0]) - 1
         start = self.page_starts[at]
-        return Place(span, at + 1, Box.around(self.pages[at].boxes_of(span[0] - start, span[1] - start)), is_guess)
+        lines = [span, *getattr(span, "rest", ())]
+        boxes = (box for begins, ends in lines for box in self.pages[at].boxes_of(begins - start, ends - start))
+        return Place(span, at + 1, Box.around(boxes), is_guess)
 
     def places(self, field: Field, value: Any, quote: Any = None) -> list[Span | None] | None:
         """Where a value, or each item of a list, occurs in `text`. None if the field's type has no place.
@@ -152,9 +155,20 @@ class Document:
         digits = {ord(each): str(unicodedata.decimal(each)) for each in set(text) if each.isdecimal()}
         return text.translate(PLAIN_MARKS | digits | str.maketrans("，．：／－\xad", ",.:/--"))
 
+    @cached_property
+    def _downward(self) -> "Downward | None":
+        if not any(page.stacks for page in self.pages):
+            return None
+        from .downward import Downward
+
+        return Downward(self.text, self.pages, self.page_starts)
+
     def spelt(self, text: str) -> list[Span]:
         if text not in self._known:
-            self._known[text] = _as_spelt(self, text) or list(self.scanned(_folded, True).spans(text))
+            spans = _as_spelt(self, text) or list(self.scanned(_folded, True).spans(text))
+            if self._downward and (wrapped := {span[0]: span for span in self._downward.spans(text)}):
+                spans = sorted((wrapped | {span[0]: span for span in spans}).values())
+            self._known[text] = spans
         return self._known[text]
 
     def scanned(self, scan: Callable[..., Found], *arguments: Any) -> Found:

@@ -1,17 +1,25 @@
 """A document as pages of words with boxes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base.boxes import Box
 
+Item = TypeVar("Item")
+AHEAD = 8  # Documents.
+
 
 class UnreadableError(Exception):
-    """Why one case's file cannot be used. The other cases go on."""
+    """Why one case's file cannot be used. The other cases go on. Its arguments are the problem and any remedy."""
+
+    def __str__(self) -> str:
+        return ". ".join(self.args)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,19 +28,24 @@ class Page:
 
     text: str
     words: NDArray[np.int32] | None = None  # Each word's start and end in `text`, in order,
-    boxes: NDArray[np.float32] | None = None  # and its `Box`.
+    boxes: NDArray[np.float32] | None = None  # its `Box`,
+    directions: NDArray[np.int8] | None = None  # and the way that it reads: 0 to the right, then clockwise to 3.
+    # Phrases that stand one beneath the other and are apart in `text`, as in a wrapped cell: each one's start and end.
+    stacks: Sequence[NDArray[np.int32]] = ()
 
     def boxes_of(self, start: int, end: int) -> list[Box]:
-        """The box of each word between two offsets. Part of a word gets its share of the word's width."""
+        """The box of each word between two offsets. Part of a word gets its share of the word's length."""
         if self.words is None or self.boxes is None:
             return []
         first, last = np.searchsorted(self.words[:, 1], start, "right"), np.searchsorted(self.words[:, 0], end)
         found = []
-        for (begins, ends), (left, top, right, bottom) in zip(
-            self.words[first:last].tolist(), self.boxes[first:last].tolist(), strict=True
-        ):
-            step = (right - left) / (ends - begins)
-            found.append(Box(left + step * max(start - begins, 0), top, right - step * max(ends - end, 0), bottom))
+        for at in range(first, last):
+            (begins, ends), sides = self.words[at].tolist(), self.boxes[at].tolist()
+            front = 0 if self.directions is None else int(self.directions[at])
+            step = (sides[front - 2] - sides[front]) / (ends - begins)
+            sides[front] += step * max(start - begins, 0)
+            sides[front - 2] -= step * max(ends - end, 0)
+            found.append(Box(*sides))
         return found
 
 
@@ -58,5 +71,24 @@ class Paged(ABC):
         """How many pages `images` can give. 0 for a format with no fixed pages."""
 
     @abstractmethod
-    def images(self, pages: range) -> list[bytes]:
-        """These pages, from 0, upright and as JPEG. Boxes are shares of these pictures' widths and heights."""
+    def images(self, pages: range, *, sharp: bool = False) -> list[bytes]:
+        """These pages, from 0, upright and as JPEG. Boxes are shares of these pictures' widths and heights.
+
+        They are of a size for a model, or if `sharp`, for a person who looks closely.
+        """
+
+    def read_ahead(self) -> object:
+        """Start reading in the background, if that is of use."""
+        return None
+
+
+def reading_ahead(items: Iterable[Item], state_of: Callable[[Item], object]) -> Iterator[Item]:
+    """Pass items through while the next few documents are read, so that OCR of short ones uses every core."""
+    waiting: deque[Item] = deque()
+    for item in items:
+        waiting.append(item)
+        if isinstance(state := state_of(item), Paged):
+            state.read_ahead()
+        while len(waiting) > (AHEAD if isinstance(state, Paged) else 0):
+            yield waiting.popleft()
+    yield from waiting

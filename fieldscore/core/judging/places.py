@@ -6,6 +6,7 @@ from ..base.address import Address
 from ..base.errors import GOLD, Advice, InputError, warn
 from ..base.wording import counted
 from ..grounding.document import Document
+from ..grounding.pages import reading_ahead
 from ..grounding.places import Places, Sought, locate
 from ..labels.gold import accepted
 from .citations import CitationChecker
@@ -29,7 +30,7 @@ def find_places(evidence: Evidence) -> list[Places | None]:
 
 def _places(evidence: Evidence) -> Iterator[Places | None]:
     state, document, citations = None, None, CitationChecker(evidence)
-    for at, case in enumerate(evidence.cases):
+    for at, case in enumerate(reading_ahead(evidence.cases, lambda case: case.state)):
         rows = evidence.rows_of(at)
         if not Document.is_in(given := case.state):
             yield from [None] * len(rows)

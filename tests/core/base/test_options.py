@@ -28,6 +28,7 @@ EVERY = {
     "matching": {"*": {"weight": 2}},
     "ground": True,
     "total_rows": "keep",
+    "ocr": "off",
 }
 
 
@@ -46,8 +47,8 @@ def test_options_that_change_nothing_are_not_signed():
 @pytest.mark.parametrize(
     ("name", "offered"),
     [
-        ("route", {"id_column", "encoding"}),
-        ("audit", {"id_column", "encoding", "date_order", "decimal", "list_separator"}),
+        ("route", {"id_column", "encoding", "ocr"}),
+        ("audit", {"id_column", "encoding", "ocr", "date_order", "decimal", "list_separator"}),
     ],
 )
 def test_route_and_audit_take_only_the_options_that_a_policy_leaves_open(name, offered, cli):

@@ -1,13 +1,13 @@
 """DOCX: headers, the body with its tables and text boxes, notes and footers. Tracked changes count as accepted."""
 
 import zipfile
-from pathlib import Path
 from typing import Any
 
 from fieldscore.core.base.errors import require
 from fieldscore.core.base.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES
-from fieldscore.core.grounding.pages import UnreadableError
-from fieldscore.readers.originals.layout import Layout
+from fieldscore.core.grounding.pages import Page, UnreadableError
+from fieldscore.documents.layout import Layout
+from fieldscore.documents.reading import Reading
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # What Word wraps an encrypted document in, and its old format.
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr"}  # A fallback repeats its text box.
@@ -15,10 +15,10 @@ _OFF = ("0", "false", "off")
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
 
 
-def pages(path: Path, _encoding: object) -> list[str]:
+def pages(reading: Reading) -> list[Page]:
     """The document's text as one page, since only a word processor knows where its pages break."""
     docx = require("docx", "Reading DOCX")
-    with path.open("rb") as file:
+    with reading.path.open("rb") as file:
         if file.read(len(_COMPOUND_FILE)) == _COMPOUND_FILE:
             raise UnreadableError("its file is encrypted, or in Word's old format", "Save it as DOCX with no password")
         _check_size(zipfile.ZipFile(file))
@@ -30,7 +30,9 @@ def pages(path: Path, _encoding: object) -> list[str]:
 
     if not (body := _text(document.element)):
         raise UnreadableError("its file has no text", "If it holds a scan, save it as PDF and use --send images")
-    return ["\n\n".join(filter(None, [*parts("header"), body, *parts("footnotes", "endnotes"), *parts("footer")]))]
+    return [
+        Page("\n\n".join(filter(None, [*parts("header"), body, *parts("footnotes", "endnotes"), *parts("footer")])))
+    ]
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:

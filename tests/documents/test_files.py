@@ -7,10 +7,11 @@ import pytest
 from PIL import Image
 
 import fieldscore
+from fieldscore.core.base.options import Options
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.grounding.pages import UnreadableError
-from fieldscore.readers.originals import DocumentFile, open_documents
-from tests.readers.originals import write_pdf, write_tiff
+from fieldscore.documents import DocumentFile, open_documents
+from tests.documents.made_up import write_pdf, write_tiff
 
 
 def texts(file):
@@ -19,7 +20,7 @@ def texts(file):
 
 @pytest.fixture
 def file(tmp_path):
-    return lambda name="a", encoding=None: DocumentFile(open_documents(tmp_path, encoding), name)
+    return lambda name="a", encoding=None: DocumentFile(open_documents(tmp_path, Options(encoding=encoding)), name)
 
 
 def drawn(file):
@@ -63,10 +64,8 @@ _LOCK = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'1'
         ("a.html", lambda path: path.write_text("<script>draw()</script>"), "has no text"),
         ("a.pdf", lambda path: path.write_text("%PDF-1.4 torn"), "damaged, or is not a PDF"),
         ("a.pdf", lambda path: write_pdf(path, ["x"], trailer=_LOCK), "encrypted"),
-        ("a.pdf", lambda path: write_pdf(path, [None]), "is a scan.*--send images"),
-        ("a.pdf", lambda path: write_pdf(path, ["Text", None]), "1 of 2 pages, first on page 2.*--send images"),
         ("a.pdf", lambda path: write_pdf(path, ["x"] * 2001), "more than 2,000 pages"),
-        ("a.tif", lambda path: write_tiff(path, 1), "is an image.*--send images"),
+        ("a.tif", lambda path: write_tiff(path, 1), "has no text.*--send images"),
         ("a.docx", lambda path: path.write_text("torn"), "damaged, or is not a DOCX"),
         ("a.docx", lambda path: path.write_bytes(b"\xd0\xcf\x11\xe0"), "encrypted"),
         ("a.docx", _bomb, "64 MiB once unpacked"),
@@ -148,15 +147,15 @@ def test_too_many_pixels_are_refused(tmp_path, file):
         drawn(file())
 
 
-def test_grounding_reads_files_and_leaves_scans_out(tmp_path):
+def test_grounding_reads_files_and_leaves_unreadable_ones_out(tmp_path):
     write_pdf(tmp_path / "a.pdf", ["Pay 12"])
     write_pdf(tmp_path / "b.pdf", ["Pay 99"])
-    write_pdf(tmp_path / "c.pdf", ["Pay", None])
+    write_pdf(tmp_path / "c.pdf", ["Pay"], trailer=_LOCK)
     gold = {name: {"total": 12} for name in "abc"}
     with pytest.warns(fieldscore.InputWarning) as warned:
         result = fieldscore.score(gold, gold, {"total": "number"}, documents=tmp_path, ground=True)
     assert result["ungrounded"] == 0.5
-    assert "no text layer" in str(warned[0].message)
+    assert "encrypted" in str(warned[0].message)
 
 
 def test_plain_scoring_opens_no_file(tmp_path, monkeypatch):

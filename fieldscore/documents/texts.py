@@ -6,11 +6,11 @@ import re
 from contextlib import suppress
 from html.parser import HTMLParser
 from pathlib import Path
-from typing import NamedTuple
 
 from fieldscore.core.base.limits import MAX_FILE_BYTES
-from fieldscore.core.grounding.pages import UnreadableError
-from fieldscore.readers.originals.layout import Layout
+from fieldscore.core.grounding.pages import Page, UnreadableError
+from fieldscore.documents.layout import Layout
+from fieldscore.documents.reading import Encoding, Reading
 
 SUFFIXES = (".txt", ".text", ".md", ".csv", ".tsv", ".xml", ".html", ".htm", ".xhtml")
 _MARKS = {
@@ -31,26 +31,22 @@ _BLOCKS = re.compile(
 )
 
 
-class Encoding(NamedTuple):
-    own: str | None  # Named for this file.
-    default: str
-
-
-def pages(path: Path, encoding: Encoding) -> list[str]:
+def pages(reading: Reading) -> list[Page]:
     """A text file's pages, which form feeds separate, as in the output of `pdftotext`."""
-    return _decoded(path, encoding).split("\f")
+    return list(map(Page, _decoded(reading.path, reading.encoding).split("\f")))
 
 
-def xml_pages(path: Path, encoding: Encoding) -> list[str]:
+def xml_pages(reading: Reading) -> list[Page]:
     """An XML file as one page. Tags and attributes stay, since they say what each value is."""
-    return [_REFERENCE.sub(lambda found: html.unescape(found[0]), _decoded(path, encoding, may_declare=True))]
+    text = _decoded(reading.path, reading.encoding, may_declare=True)
+    return [Page(_REFERENCE.sub(lambda found: html.unescape(found[0]), text))]
 
 
-def html_pages(path: Path, encoding: Encoding) -> list[str]:
+def html_pages(reading: Reading) -> list[Page]:
     parser = _Visible()
-    parser.feed(_decoded(path, encoding, may_declare=True))
+    parser.feed(_decoded(reading.path, reading.encoding, may_declare=True))
     parser.close()
-    return [parser.layout.text()]
+    return [Page(parser.layout.text())]
 
 
 def _decoded(path: Path, encoding: Encoding, *, may_declare: bool = False) -> str:

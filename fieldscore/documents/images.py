@@ -1,0 +1,150 @@
+"""Scans and photographs, and the form in which any page is shown."""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from fieldscore.core.base.errors import require
+from fieldscore.core.base.limits import MAX_IMAGE_PIXELS, MAX_PAGES
+from fieldscore.core.grounding.pages import Page, UnreadableError
+from fieldscore.documents import threads
+from fieldscore.documents.reading import Reading
+from fieldscore.documents.reading_order import page_of
+
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif")
+NEWER_SUFFIXES = (".avif", ".heic", ".heif")
+_DECODERS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "HEIF")  # Some of Pillow's others start programs.
+_TOO_LARGE = f"its image has more than {MAX_IMAGE_PIXELS:,} pixels", "Scale it down"
+_ORIENTATION = 0x0112
+_STRIP_PIXELS = 4_000_000
+
+
+class Size(NamedTuple):
+    """How a page is drawn: at this resolution if it has a size on paper, and within these limits."""
+
+    dots_an_inch: int
+    pixels: int
+    side: int
+
+    def largest_scale(self, width: float, height: float) -> float:
+        return min(self.side / max(width, height), math.sqrt(self.pixels / (width * height)))
+
+
+SENT, SHARP, FOR_OCR = Size(150, 4_000_000, 4_096), Size(250, 9_000_000, 16_000), Size(200, 16_000_000, 30_000)
+
+
+def pages(reading: Reading) -> list[Page]:
+    numbers = range(count(reading.path))
+    reading.can_see("its image", is_all=True)
+
+    def read(number: int) -> Page:
+        image = _drawn(reading.path, number, FOR_OCR)
+        runs = reading.seen(number, lambda: reading.ocr.read(image))
+        return page_of([], reading.trusted(runs, f"page {number + 1}"), *image.size)
+
+    return list(reading.pages(read, numbers))
+
+
+def count(path: Path | IO[bytes]) -> int:
+    """The number of pages. Only a TIFF's frames count: a photograph's second frame is a preview or depth map."""
+    with _opened(path) as image:
+        return checked_count(image.n_frames if image.format == "TIFF" else 1)
+
+
+def draw(path: Path, wanted: range, size: Size) -> list[bytes]:
+    return [as_jpeg(_drawn(path, number, size)) for number in wanted]
+
+
+def checked_count(pages: int) -> int:
+    if pages > MAX_PAGES:
+        raise UnreadableError(f"its file has more than {MAX_PAGES:,} pages", "Split it")
+    return pages
+
+
+def as_jpeg(image: Any) -> bytes:
+    """The image as JPEG without metadata, which may say where a photograph was taken."""
+    image.info.clear()
+    image.save(file := io.BytesIO(), "JPEG", quality=90)
+    return file.getvalue()
+
+
+def _drawn(path: Path | IO[bytes], number: int, size: Size) -> Any:
+    """One page as RGB: upright, in its true proportions, and within the size."""
+    library = _pillow("Image")
+    with _opened(path) as image:
+        if number:
+            image.seek(number)
+        if image.width * image.height > MAX_IMAGE_PIXELS:
+            raise UnreadableError(*_TOO_LARGE)
+        stretch = _stretch(image)
+        scale = min(size.largest_scale(image.width, image.height * stretch), 1)
+        image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale * stretch)))
+        image.load()  # Pillow turns a TIFF as it loads it, and then drops its orientation.
+        scale = min(size.largest_scale(image.width, image.height * stretch), 1)
+        page = _on_white(image, max(1, int(image.width * scale)), max(1, int(image.height * stretch * scale)))
+        exif = library.Exif()
+        exif[_ORIENTATION] = image.getexif().get(_ORIENTATION, 1)
+        page.info["exif"] = exif.tobytes()
+        image.close()
+    return _pillow("ImageOps").exif_transpose(page)
+
+
+def _stretch(image: Any) -> float:
+    """A pixel's height over its width, which is about 2 in a fax."""
+    across, down = map(float, image.info.get("dpi") or image.info.get("resolution") or (1, 1))
+    if not (across > 0 and down > 0 and 1 / 5 < across / down < 5):
+        return 1
+    is_turned = image.format == "TIFF" and image.getexif().get(_ORIENTATION, 1) > 4
+    return down / across if is_turned else across / down
+
+
+def _on_white(image: Any, width: int, height: int) -> Any:
+    """The image at this size, as RGB on white. It goes strip by strip, since one more whole copy may take 480 MB."""
+    library, step = _pillow("Image"), max(1, _STRIP_PIXELS // image.width)
+    areas = [(0, top, image.width, min(top + step, image.height)) for top in range(0, image.height, step)]
+    is_deep = image.mode.startswith(("I", "F"))  # Plain conversion turns most of a 16-bit scan white.
+    brightest = is_deep and (max(image.crop(area).convert("F").getextrema()[1] for area in areas) or 1)
+    narrow = library.new("RGB", (width, image.height), "white")
+    for area in areas:
+        strip = image.crop(area)
+        if is_deep:
+            strip = strip.convert("F").point(lambda level: level * (255 / brightest))
+        strip = strip.convert("RGBA" if strip.has_transparency_data else "RGB")
+        strip = strip.resize((width, strip.height), library.Resampling.LANCZOS)
+        narrow.paste(strip, (0, area[1]), strip if strip.mode == "RGBA" else None)
+    return narrow.resize((width, height), library.Resampling.LANCZOS)
+
+
+@contextmanager
+def _opened(path: Path | IO[bytes]) -> Iterator[Any]:
+    """The image, opened from a file object: by its path, Pillow scrambles a grey TIFF that is turned."""
+    library = _pillow("Image")
+    with threads.decoding, path.open("rb") if isinstance(path, Path) else nullcontext(path) as file:
+        file.seek(0)
+        if file.read(12)[4:] in (b"ftypheic", b"ftypheix", b"ftypmif1") and not _can_read_heic():
+            raise UnreadableError("its image is HEIC, which needs pillow-heif", "Install that, or save it as JPEG")
+        library.init()
+        try:
+            with (
+                warnings.catch_warnings(action="ignore", category=library.DecompressionBombWarning),
+                library.open(file, formats=[each for each in _DECODERS if each in library.OPEN]) as image,
+            ):
+                yield image
+        except library.DecompressionBombError:
+            raise UnreadableError(*_TOO_LARGE) from None
+
+
+def _can_read_heic() -> bool:
+    """pillow-heif is in none of our extras, since its wheels are under the GPL."""
+    if is_there := find_spec("pillow_heif") is not None:
+        require("pillow_heif", "Reading HEIC").register_heif_opener()
+    return is_there
+
+
+def _pillow(module: str) -> Any:
+    return require(f"PIL.{module}", "Reading images")

@@ -1,0 +1,68 @@
+"""What every format's reader is given: the file, how to read it, and OCR for its pictures."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from fieldscore.core.grounding.pages import Page, UnreadableError
+from fieldscore.documents import threads
+from fieldscore.documents.ocr import Ocr, progress
+from fieldscore.documents.runs import Run
+
+LOGO = 0.03  # The share of a page up to which pictures that cannot be read cost a warning, and not the case.
+# OCR is trusted until it misses this share of the writing, and more than a signature's length in heights of a line.
+_DOUBT, _SIGNATURE = 0.2, 8
+
+
+class PoorlyReadError(UnreadableError):
+    """OCR saw writing that it could not read."""
+
+
+class Encoding(NamedTuple):
+    own: str | None  # Named for this file.
+    default: str
+
+
+@dataclass
+class Reading:
+    path: Path
+    encoding: Encoding
+    ocr: Ocr
+    digest: str
+    notes: list[str] = field(default_factory=list)  # What was not read, though the case goes on.
+
+    def can_see(self, what: str, *, is_minor: bool = False, is_all: bool = False) -> bool:
+        """Whether OCR can read `what`. If not, that is noted or raised. `is_all` says that there is no other text."""
+        if not (lack := self.ocr.lack):
+            return True
+        if is_minor or (self.ocr.is_off and not is_all):
+            self.notes.append(f"{re.sub(r' on page .*', '', what)} was not read. {lack}")
+            return False
+        raise UnreadableError(f"{what} needs OCR", f"{lack}, or use --send images and a vision model")
+
+    def pages(self, read: Callable[[int], Page], numbers: Sequence[int]) -> Iterator[Page]:
+        """Read these pages, which need OCR, several at once."""
+        with progress.expecting(len(numbers)) as count:
+            for page in threads.in_parallel("pages", read, numbers):
+                count()
+                yield page
+
+    def seen(self, part: object, look: Callable[[], list[Run]]) -> list[Run]:
+        """What OCR sees in one part of the file. A part that it has seen before is not even drawn."""
+        return self.ocr.remembered(f"{self.digest} {part}".encode(), look)
+
+    def trusted(self, runs: list[Run], what: str, *, is_minor: bool = False) -> list[Run]:
+        """The runs, if they are what the picture says. Otherwise that is noted or raised."""
+        if not is_doubtful(runs):
+            return runs
+        if not is_minor:
+            raise PoorlyReadError(f"OCR could not read {what} well enough to trust", self.ocr.remedy)
+        self.notes.append("OCR could not read a small picture")
+        return [run for run in runs if run.doubt < _DOUBT]
+
+
+def is_doubtful(runs: list[Run]) -> bool:
+    missed = sum(run.doubt * run.length / run.size for run in runs)
+    return missed > max(_SIGNATURE, _DOUBT * sum(run.length / run.size for run in runs))
