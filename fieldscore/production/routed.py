@@ -27,7 +27,9 @@ from fieldscore.readers import is_file, jsonl
 from fieldscore.readers.source import Source
 from fieldscore.report.plain import json_native
 
-VERSION = 2  # Version 1 drew its sample from values and nulls together, and named a map's entries by position.
+# Version 1 drew its sample from values and nulls together, did not order it by document, and named a map's entries
+# by position.
+VERSION = 2
 PROMISE = ("unit", "max_error", "level")
 KEY_PREFIX = "v1-"  # The review sheet's version. It stands in every row, so that it outlasts sorting and saving as CSV.
 COUNT_FIELD = NumberField("count", "How many items the document has in this list")

@@ -1,20 +1,26 @@
 """The rows of a batch's review sheet: its sample, and every answer that was not accepted."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cached_property
 from typing import IO, Any
 
-from fieldscore.core.answers.table import AnswerRow
+from fieldscore.core.answers.table import AnswerRow, Answers, Items, answer_rows
+from fieldscore.core.base.address import Address
 from fieldscore.core.base.wording import clip
-from fieldscore.core.grounding.document import Document
+from fieldscore.core.fields.containers import RecordField
+from fieldscore.core.grounding.document import Document, Place
 from fieldscore.production.review.sheet import FAILED, ReviewRow, cell_safe, shown
 from fieldscore.production.routed import RoutedCase, is_accepted
 from fieldscore.production.sampling import Sample
 from fieldscore.production.signals import Assessed
+from fieldscore.report.row_places import certain, row_places, row_text
 
 _PASSAGES = 3  # Of a list's items.
 _OPENING = 1_000  # Characters of a document in which the answer has no place.
+_LONGEST_OTHER = 60  # Characters of each of a line item's other values.
+_GUESSED = "The answer occurs in several places, and which one is meant would be a guess. "
 
 
 class ReviewRows:
@@ -25,21 +31,23 @@ class ReviewRows:
         self._sample: Sample[list[ReviewRow]] = Sample(stamp)
 
     def add(self, routed: RoutedCase, assessed: list[Assessed]) -> None:
-        places, state = {each.address: each.places for each in assessed}, routed.case.state
-        document = cache(lambda: Document(state) if Document.is_in(state) else None)
+        context = _Context(routed, assessed)
 
         def in_sheet(row: AnswerRow) -> ReviewRow:
             why = "sample" if is_accepted(row) else f"failed: {routed.error}" if routed.has_failed else "unsure"
+            passage, pages = context.passage(row)
             return ReviewRow(
                 document=cell_safe(routed.case.id),
                 field=cell_safe(str(row.address)),
                 answer=FAILED if routed.has_failed else shown(row.answer.value),
                 verdict="",
                 correction="",
-                passage=cell_safe(_passage(document(), places.get(row.address))),
+                passage=cell_safe(passage),
                 description=cell_safe(row.field.description),
                 why=cell_safe(why),
                 key=routed.key(row),
+                page=", ".join(map(str, sorted(set(filter(None, pages))))),
+                row=cell_safe(context.other_values(row)),
             )
 
         self._spool.writelines(f"{json.dumps(in_sheet(row))}\n" for row in routed.scored if not is_accepted(row))
@@ -53,12 +61,67 @@ class ReviewRows:
         return (ReviewRow(*json.loads(line)) for line in self._spool)
 
 
-def _passage(document: Document | None, places: list[Any] | None) -> str:
-    if document is None:
-        return ""
-    if not (spans := [place.span for place in places or () if place][:_PASSAGES]):
-        found = "The answer was not found. " if places else ""
-        return f"({found}The document starts:) {' '.join(clip(document.text, _OPENING).split())}"
-    parts = (document.passage(span) for span in spans)
-    passages = ("".join(f"«{text}»" if is_marked else text for text, is_marked in each) for each in parts)
-    return "\n".join(" ".join(each.split()) for each in passages)
+class _Context:
+    """What helps a person to check one document's answers. Nothing is worked out until a row needs it."""
+
+    def __init__(self, routed: RoutedCase, assessed: list[Assessed]) -> None:
+        self._routed, self._places = routed, {each.address: each.places for each in assessed}
+
+    @cached_property
+    def _document(self) -> Document | None:
+        return Document(state) if Document.is_in(state := self._routed.case.state) else None
+
+    @cached_property
+    def _items(self) -> dict[Address, str]:
+        """The address of the line item that each answer is in, if it is in one."""
+        return dict(_items_of(self._routed.case.schema.root, self._routed.shape))
+
+    @cached_property
+    def _members(self) -> dict[str, list[AnswerRow]]:
+        members = defaultdict(list)
+        for address, item in self._items.items():
+            members[item].append(self._routed.rows[address])
+        return members
+
+    @cached_property
+    def _item_places(self) -> dict[str, Place]:
+        assert self._document
+        return row_places(self._document, ((item, self._places[address]) for address, item in self._items.items()))
+
+    def other_values(self, row: AnswerRow) -> str:
+        """The other answers of the same line item."""
+        item = self._items.get(row.address, "")
+        return "; ".join(
+            f"{str(each.address).removeprefix(item).strip(' .')}: {clip(shown(each.answer.value), _LONGEST_OTHER)}"
+            for each in self._members.get(item, ())
+            if each.address != row.address and each.answer.value is not None
+        )
+
+    def passage(self, row: AnswerRow) -> tuple[str, list[int | None]]:
+        """Where the answer is, or else its line item, or else the document's start, with the pages of that."""
+        if (document := self._document) is None:
+            return "", []
+        places = self._places.get(row.address) or []
+        if sure := certain(places):
+            return "\n".join(_quoted(document, place) for place in sure[:_PASSAGES]), [place.page for place in sure]
+        why = _GUESSED if any(places) else "The answer was not found. " if places else ""
+        if item := self._item_places.get(self._items.get(row.address, "")):
+            where = f", on page {item.page}" if item.page else ""
+            return f"({why}Its row{where}:) {' '.join(row_text(document, item).split())}", [item.page]
+        return f"({why}The document starts:) {' '.join(clip(document.text, _OPENING).split())}", []
+
+
+def _items_of(root: RecordField, answers: Answers) -> Iterator[tuple[Address, str]]:
+    """Each answer that is in a line item, with the innermost one's address."""
+    items: dict[tuple[int, ...], str] = {}  # Those of the latest list at each depth, by their positions.
+    for address, _, answer in answer_rows(root, answers, with_lists=True):
+        if isinstance(answer.value, Items):
+            inner = (address.item(item.position, item.suffix) for item in answer.value.records)
+            items |= {each.positions: str(each) for each in inner}
+        elif address.positions:
+            yield address, items[address.positions]
+
+
+def _quoted(document: Document, place: Place) -> str:
+    passage = "".join(f"«{text}»" if is_marked else text for text, is_marked in document.passage(place.span))
+    return (f"(Page {place.page}:) " if place.page else "") + " ".join(passage.split())

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import string
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -22,12 +23,13 @@ _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # In a workbook, _x000D_ 
 NULL, FAILED = "(null)", "(failed)"
 RIGHT, WRONG, SHOULD_BE_NULL = "right", "wrong", "should be null"
 _WIDTHS = {"document": 16, "field": 18, "answer": 28, "verdict": 15, "correction": 28, "passage": 70}
-_WIDTHS |= {"description": 30, "why": 14, "key": 21, "check": 7}
+_WIDTHS |= {"description": 30, "why": 14, "key": 6, "check": 7, "page": 7, "row": 50}
 _HELP = (
     f'If the answer is right, choose "{RIGHT}" under verdict.',
     "If it is wrong, type the right value under correction. Put ; between a list's items.",
     f'If the document has no such value, choose "{SHOULD_BE_NULL}" under verdict.',
     "A field that ends in (count) asks how many items the document has in that list. Check it as any other.",
+    "For a line item, the last column has the model's other answers for the same item, which may be wrong too.",
     "A row left blank is unchecked, so mark the right answers too.",
     "Check the rows marked sample from the top down, and skip none for being hard.",
     "You may sort, filter, delete rows and save as CSV. Leave the answer, key and check columns as they are.",
@@ -46,6 +48,8 @@ class ReviewRow(NamedTuple):
     why: str
     key: str
     check: str = ""
+    page: str = ""  # New columns go last, since programs read the others by position.
+    row: str = ""
 
 
 def shown(value: Any) -> str:
@@ -85,12 +89,12 @@ def write_sheet(rows: list[ReviewRow], path: Path) -> None:
 
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Review")
-    letters = dict(zip(ReviewRow._fields, "ABCDEFGHIJ", strict=True))
+    letters = dict(zip(ReviewRow._fields, string.ascii_uppercase, strict=False))
     for name, letter in letters.items():
         sheet.column_dimensions[letter].width = _WIDTHS[name]
     sheet.column_dimensions[letters["correction"]].number_format = "@"  # Or Excel makes 417 of 00417.
     sheet.freeze_panes = "A2"
-    sheet.auto_filter.ref = f"A1:{letters['check']}{len(rows) + 1}"
+    sheet.auto_filter.ref = f"A1:{letters['row']}{len(rows) + 1}"
     choices = DataValidation(type="list", formula1=f'"{RIGHT},{WRONG},{SHOULD_BE_NULL}"', allow_blank=True)
     choices.add(f"{letters['verdict']}2:{letters['verdict']}{len(rows) + 2}")
     sheet.data_validations.append(choices)
@@ -110,7 +114,12 @@ def write_sheet(rows: list[ReviewRow], path: Path) -> None:
     sheet.append(header)
     for row, check in zip(rows, itertools.cycle(CHECKS)):
         texts = (_LIKE_AN_ESCAPE.sub("_x005F_", text) for text in row._replace(check=check))
-        sheet.append([cell(text, len(text) > _WIDTHS[name]) for name, text in zip(row._fields, texts, strict=True)])
+        sheet.append(
+            [
+                cell(text, name != "key" and len(text) > _WIDTHS[name])
+                for name, text in zip(row._fields, texts, strict=True)
+            ]
+        )
     instructions = book.create_sheet("How to fill in")
     for line in _HELP:
         instructions.append([line])
