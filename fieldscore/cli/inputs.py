@@ -34,7 +34,7 @@ PolicyOption = Annotated[Path, typer.Option(metavar="FILE", help="The policy tha
 PredictionsArgument = Annotated[Path, typer.Argument(help="A file or folder of predictions.", show_default=False)]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 NoPassagesFlag = Annotated[
-    bool, typer.Option("--no-passages", help="Leave the documents' text out of the page.", rich_help_panel="Report")
+    bool, typer.Option("--no-passages", help="Leave out the documents' text and pictures.", rich_help_panel="Report")
 ]
 
 

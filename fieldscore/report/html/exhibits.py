@@ -13,17 +13,18 @@ from fieldscore.core.base.limits import MAX_LIST_ITEMS
 from fieldscore.core.base.wording import clip, percent
 from fieldscore.core.fields.field import Field
 from fieldscore.core.grounding.document import Document
-from fieldscore.core.grounding.places import quote_in
+from fieldscore.core.grounding.places import Places
 from fieldscore.core.judging.rows import Item
 from fieldscore.core.judging.table import Table
 from fieldscore.core.labels.gold import accepted
 from fieldscore.core.matching.assignment import maximise
 from fieldscore.core.matching.rules import Rules
+from fieldscore.report.html.crops import Data, Mark, crops
+from fieldscore.report.html.located import ANSWER, GOLD, LocatedCase
 from fieldscore.report.html.page import showable
 from fieldscore.report.html.passages import Pieces, as_text, difference, items_of, most_alike, spelt, vocabulary
 from fieldscore.report.plain import json_native
-
-Data = dict[str, Any]
+from fieldscore.report.row_places import certain, row_text
 
 _LONGEST_NAME = 200
 _LONGEST_VALUE = 20_000
@@ -32,6 +33,7 @@ _LONGEST_OPTION = 40
 _MOST_ITEMS = 200
 _MOST_ALTERNATIVES = 8
 _LEAST_LIKENESS = 0.25
+_MOST_CROPS = 4  # Of one verdict. A list may have a wrong item on every page.
 
 
 def filter_value(name: str) -> str:
@@ -89,15 +91,27 @@ def _marked(text: str, others: dict[str, set[str]], *, is_gold: bool, is_item: b
     return difference(text, nearest)[0] if is_gold else difference(nearest, text)[1]
 
 
+def _crops(located: LocatedCase, marks: list[Mark], item: Item | None) -> list[Data]:
+    """The crops of a verdict's line item, and then of its gold and answer by turns."""
+    line = located.line_of(item)
+    by_side = ([mark for mark in marks if mark.kind == kind] for kind in ("gold", "answer"))
+    in_turns = [mark for pair in itertools.zip_longest(*by_side) for mark in pair if mark]
+    found = crops(located.document, located.case, ([Mark("row", line)] if line else []) + in_turns)
+    return found[:_MOST_CROPS]
+
+
 class Exhibitor:
-    """Makes the data that shows each verdict. With `passages=False`, it includes none of the documents' text."""
+    """Makes the data that shows each verdict. With `passages=False`, it includes nothing of the documents."""
 
     def __init__(self, table: Table, *, passages: bool = True) -> None:
         self._evidence, self._passages = table.evidence, passages
         cases = table.evidence.cases
-        self._document = lru_cache(maxsize=256)(
-            lambda at: Document(cases[at].state) if Document.is_in(cases[at].state) else None
+        self._located = lru_cache(maxsize=256)(
+            lambda at: LocatedCase(table.evidence, at) if Document.is_in(cases[at].state) else None
         )
+
+    def _located_for(self, row: int) -> LocatedCase | None:
+        return self._located(int(self._evidence.case_of_row[row]))
 
     def verdict(self, row: int, record: Data) -> Data:
         """The data for one verdict. `row` indexes the evidence, and `record` comes from `Table.records`."""
@@ -130,25 +144,31 @@ class Exhibitor:
             order = sorted(range(len(values[side])), key=lambda at: not field.is_ordered and at in matched[side])
             texts.append({at: _spelt(values[side][at], quoted=quoted[side]) for at in order[:_MOST_ITEMS]})
 
-        document = None if is_exact else self._document(int(self._evidence.case_of_row[row]))
-        quotes = None, quote_in(self._evidence.details.get(row))
+        located = self._located_for(row)
+        shown = located if self._passages else None
+        marks: list[Mark] = []
         sides: Data = {}
         for side, (name, unmatched) in enumerate((("gold", "missed"), ("answer", "invented"))):
             others = vocabulary(text for at, text in texts[not side].items() if at not in matched[not side])
-            places = [
-                document and document.places(field, [item] if is_list else item, quotes[side]) for item in values[side]
-            ]
+            places: list[Places] = [[]] * len(values[side])
+            if located and (located.document.has_pages or not is_exact):
+                is_alternative = side == GOLD and golds[0] is not record["gold"]
+                places = located.places(row, side, values[side], is_alternative=is_alternative)
             sides[name] = []
             for at, text in texts[side].items():
-                is_plain, place = is_exact or at in matched[side], places[at]
+                is_plain, sure = is_exact or at in matched[side], certain(places[at])
                 pieces = [(text, False)] if is_plain else _marked(text, others, is_gold=not side, is_item=has_states)
                 item = _not_empty(
                     text=_runs(pieces),
                     state=has_states and ("matched" if at in matched[side] else unmatched),
-                    passage=self._passages and document and place and place[0] and _runs(document.passage(place[0])),
-                    absent=place and not place[0],
+                    passage=shown and sure and _runs(shown.document.passage(sure[0].span)),
+                    page=sure and sure[0].page,
+                    guess=any(places[at]) and not sure,
+                    absent=None in places[at],
                 )
                 sides[name].append(item)
+                if at not in matched[side]:
+                    marks += [Mark(name, place, showable(clip(text, _LONGEST_OPTION))) for place in sure]
             sides[f"{name}LeftOut"] = len(values[side]) - len(texts[side])
         found = [bool(place[0]) for place in places if place]  # Of the answer, which came last.
         return sides | {
@@ -157,7 +177,20 @@ class Exhibitor:
             "found": any(found) and not all(found) and [sum(found), len(found)],
             # Only text is expected to occur in the document as it was answered.
             "isText": bool(found and field.scalar and field.scalar.is_free_text),
+            "crops": shown and _crops(shown, marks, self._evidence.item_of(row)),
         }
+
+    def whole_pages(self, rows: list[int]) -> list[Data]:
+        """The pages of one case that have the gold or answer of any of these rows, with those marked."""
+        if not (rows and (located := self._located_for(rows[0]))):
+            return []
+        marks = [
+            Mark(name, place, filter_value(self._evidence.fields[row].path))
+            for name, side in (("gold", GOLD), ("answer", ANSWER))
+            for row in rows
+            for place in certain(located.sides[side].get(row))
+        ]
+        return sorted(crops(located.document, located.case, marks, whole_pages=True), key=itemgetter("page"))
 
     def key(self, item: Item) -> str | None:
         return showable(_spelt(item.key, longest=_LONGEST_NAME)) if item.is_entry else None
@@ -181,7 +214,11 @@ class Exhibitor:
         def number(positions: list[int | None]) -> str | None:
             return None if None in positions else ".".join(str(at + 1) for at in positions if at is not None)
 
+        located = self._located_for(item.start) if self._passages else None
+        place = located and located.line_of(item)
         return _not_empty(
+            passage=located and place and showable(row_text(located.document, place)),
+            page=place and place.page,
             list=filter_value(item.field.path),
             gold=number([each.gold_position for each in nesting]),
             answer=number([each.answer_position for each in nesting]),

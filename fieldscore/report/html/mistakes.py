@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,15 +13,19 @@ from fieldscore.core.judging.table import Table
 from fieldscore.core.matching.verdicts import FAILED, OUTCOMES
 from fieldscore.core.results.changes import fixed_rows
 from fieldscore.core.results.result import Result, table_of
-from fieldscore.report.html.exhibits import Data, Exhibitor, filter_value
+from fieldscore.report.html.crops import Data, pictures
+from fieldscore.report.html.exhibits import Exhibitor, filter_value
 from fieldscore.report.html.outcomes import count_outcomes
 from fieldscore.report.html.page import render
 
 _MOST_BYTES = 5_000_000
+_SHARE_FOR_CROPS = 0.6  # Of those, at least, if there are any crops.
+_FIRST_SCREEN = 20  # Entries, whose crops come before all others.
 _MOST_BYTES_OF_COUNTS = 300_000
 _MOST_MISFITS = 20  # So that one huge mistake does not end the list.
 _MOST_VERDICTS = 300
 
+Entry = tuple[list[int], Data]
 Facets = dict[str, tuple[Codes, list[str]]]  # For each filter, a code for each mistake and the values that they index.
 
 
@@ -46,9 +50,9 @@ def _whole_rows(table: Table) -> tuple[Codes, list[str]]:
     return np.where(table.outcome == FAILED, 0, codes), ["other", "lost", "invented"]
 
 
-def _entries(table: Table, order: Codes, facets: Facets, *, passages: bool) -> Iterator[tuple[list[int], Data]]:
+def _entries(table: Table, order: Codes, facets: Facets, exhibitor: Exhibitor) -> Iterator[Entry]:
     """The list's entries, each one verdict or one line item's verdicts, with their positions in the table."""
-    evidence, exhibitor = table.evidence, Exhibitor(table, passages=passages)
+    evidence = table.evidence
     position = np.full(len(evidence.case_of_row), -1)
     position[table.row] = np.arange(len(table))
     seen: set[int] = set()
@@ -67,17 +71,29 @@ def _entries(table: Table, order: Codes, facets: Facets, *, passages: bool) -> I
         yield positions, {"verdicts": verdicts, **line}
 
 
-def _fitting(entries: Iterator[tuple[list[int], Data]]) -> tuple[list[int], Markup]:
-    """The positions of the verdicts that fit, and their entries in the table's order."""
-    kept, room, misfits = [], _MOST_BYTES, 0
-    for positions, entry in entries:
-        if (size := len((text := _json(entry)).encode()) + 1) <= room:
-            kept.append((positions, text))
+def _crops_of(entries: Iterable[Entry]) -> list[Data]:
+    return [crop for _, entry in entries for verdict in entry["verdicts"] for crop in verdict.get("crops", ())]
+
+
+def _fitting(table: Table, entries: Iterator[Entry], pages: list[Data]) -> tuple[list[int], Markup]:
+    """The positions of the verdicts that fit, and as members of a JSON object their entries and the crops' pictures.
+
+    The entries are in the table's order. `pages` are crops that belong to none of them.
+    """
+    kept: list[Entry] = []
+    room, set_aside, misfits = _MOST_BYTES - len(_json(pages).encode()), 0.0, 0
+    for entry in entries:
+        if pages or _crops_of([entry]):
+            set_aside = _SHARE_FOR_CROPS * _MOST_BYTES
+        if (size := len(_json(entry[1]).encode()) + 1) <= room - set_aside:
+            kept.append(entry)
             room -= size
         elif (misfits := misfits + 1) == _MOST_MISFITS:
             break
-    kept.sort(key=lambda each: min(each[0]))
-    return [at for positions, _ in kept for at in positions], Markup(f"[{','.join(text for _, text in kept)}]")
+    shown = sorted(kept, key=lambda entry: min(entry[0]))
+    drawn = pictures(table.evidence.cases, pages + _crops_of(shown[:_FIRST_SCREEN] + kept), room)
+    data = _json({"entries": [entry for _, entry in shown], "pages": pages, "pictures": drawn})
+    return [at for positions, _ in shown for at in positions], Markup(data[1:-1])
 
 
 def _counts(facets: Facets, left_out: Codes) -> list[Data]:
@@ -113,12 +129,13 @@ def mistakes_view(table: Table, *, baseline: Table | None = None, passages: bool
         kind = kind * 2 + is_new
     fields, names = wrong.column("field")
     by_field = _in_turns(kind * len(names) + fields)
-    listed, entries = _fitting(_entries(wrong, by_field[_in_turns(kind[by_field])], extra, passages=passages))
+    entries = _entries(wrong, by_field[_in_turns(kind[by_field])], extra, Exhibitor(wrong, passages=passages))
+    listed, data = _fitting(wrong, entries, [])
     facets = {name: wrong.column(name) for name in ("outcome", "family", "type", "field")} | extra
     counts = _counts(facets, np.delete(np.arange(len(wrong)), listed))
     return render(
         "mistakes.html",
-        entries=entries,
+        data=data,
         left_out=Markup(_json(counts)),
         listed=len(listed),
         total=len(wrong),
@@ -127,14 +144,15 @@ def mistakes_view(table: Table, *, baseline: Table | None = None, passages: bool
 
 
 def verdicts_view(result: Result) -> Markup:
-    """One case's fields, right or not, in the schema's order."""
+    """One case's fields, right or not, in the schema's order, and any pages with their values marked."""
     table = table_of(result)
     scored = table.take(table.scored)
-    entries = _entries(scored, np.arange(len(scored)), {}, passages=True)
-    listed, data = _fitting(itertools.islice(entries, _MOST_VERDICTS))
+    exhibitor = Exhibitor(scored)
+    entries = itertools.islice(_entries(scored, np.arange(len(scored)), {}, exhibitor), _MOST_VERDICTS)
+    listed, data = _fitting(scored, entries, exhibitor.whole_pages(scored.row.tolist()))
     return render(
         "verdicts.html",
-        entries=data,
+        data=data,
         listed=len(listed),
         total=result["fields"],
         exact=int(table.exact.sum()),

@@ -61,8 +61,9 @@ def fitting(template: str, macro: str, calls: Iterable[Iterable[Any]], most_byte
 
 @cache
 def asset(name: str) -> Markup:
-    """The text of a style sheet or script. Each `views` file is followed by its `mistakes` file."""
-    names = (name, name.replace("views.", "mistakes.")) if name.startswith("views.") else (name,)
+    """The text of a style sheet or script. Each `views` file is followed by those of the lists of verdicts."""
+    parts = ("views.", "crops.", "mistakes.") if name.startswith("views.") else ("views.",)
+    names = [name.replace("views.", part) for part in parts]
     folder = files("fieldscore.report.html") / "templates"
     return Markup("\n".join((folder / each).read_text(encoding="utf-8") for each in names))
 

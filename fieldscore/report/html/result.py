@@ -59,12 +59,12 @@ def write_report(
 
     Args:
         result: What `score` returned, or a slice of it.
-        path: A new file, or an earlier report. It quotes gold, answers and passages of the documents.
+        path: A new file, or an earlier report. It quotes gold, answers and parts of the documents.
         baseline: Another system's result on the same cases, to compare with.
         max_error: The error rate that the review threshold allows among accepted fields.
         title: The page's heading. By default it names the systems.
         names: What to call the system and its baseline. By default, their files' names.
-        passages: False leaves the documents' text out.
+        passages: False leaves out the documents' text and the crops of their pages.
     """
     check_outputs([(path, REPORT)], [*result._origin.paths, *(baseline._origin.paths if baseline else ())])
     names, threshold = names_of(result, baseline, names), result.threshold(max_error)

@@ -50,22 +50,25 @@
     return shown;
   }
 
-  function item({ text, state, passage, absent }, isList) {
+  const quoting = (what, page, runs) => make("dl.passage", make("dt", what, page && `, page ${page}`), make("dd", marked(runs)));
+
+  function item({ text, state, passage, page, guess, absent }, isList, isPictured) {
     const tone = { matched: "correct", missed: "missed", invented: "hallucinated" }[state];
-    const quoted = passage && make("dl.passage", make("dt", "In the document"), make("dd", marked(passage)));
-    const isFolded = passage && (state === "matched" || text.join("").length > LONGEST_RUN);
+    const quoted = passage && quoting("In the document", page, passage);
+    const isFolded = passage && (isPictured || state === "matched" || text.join("").length > LONGEST_RUN);
     return make(
       "div.item",
       state && [badge(tone, state), " "],
       value(text),
       isFolded ? make("details.where", make("summary", "Its passage"), quoted) : quoted,
+      guess && make("p.note.guess", "It occurs in several places. Any one would be a guess, so none is shown."),
       absent && isList && make("p.note", "Not found in the document."),
     );
   }
 
-  function side(verdict, name) {
+  function side(verdict, name, isPictured) {
     const [items = [], leftOut] = [verdict[name], verdict[`${name}LeftOut`]];
-    const drawn = (some) => some.map((each) => item(each, items.length > 1));
+    const drawn = (some) => some.map((each) => item(each, items.length > 1, isPictured));
     const shown = make("dd", drawn(items.slice(0, ITEMS_AT_FIRST)));
     if (!items.length) shown.append(nothing(verdict, name));
     if (items.length > ITEMS_AT_FIRST) {
@@ -90,7 +93,15 @@
     return occurs && "The answer was not found in the document, which may put it another way.";
   }
 
-  function card(verdict, isAlone) {
+  // What a crop shows, for a screen reader. The passages are there too, as text.
+  function described({ marks }, line) {
+    const said = marks.map(([kind, , , , , label]) => (kind === "row" ? `The row reads: ${line.passage}` : `Marked as ${kind}: ${label}`));
+    return `${said.join(". ")}.`;
+  }
+
+  function card(verdict, { isAlone, pictures }, line) {
+    const crops = (verdict.crops ?? []).map((crop) => fsCrop(crop, pictures, described(crop, line)));
+    const isPictured = crops.length > 0 && crops.every(Boolean);
     const made = make(
       "article.verdict",
       make(
@@ -101,7 +112,10 @@
         verdict.change === "new" && make("span.new", "new"),
         verdict.confidence && make("span.confidence", `${verdict.confidence} confident`),
       ),
-      make("dl.pair", side(verdict, "gold"), side(verdict, "answer")),
+      make("dl.pair", side(verdict, "gold", isPictured), side(verdict, "answer", isPictured)),
+      line?.passage && !crops[0] && quoting("Its row", line.page, [line.passage]),
+      crops,
+      !crops.every(Boolean) && make("p.note", "This file leaves out the picture of its page."),
       make("p.note", verdict.reason, " ", verdict.options && ["Scored with ", make("code", verdict.options), ". "], occurrence(verdict)),
     );
     having(made.dataset, { outcome: verdict.outcome, field: verdict.field });
@@ -122,7 +136,7 @@
     return make(isMistake(verdict) ? "td.differs" : "td", items, leftOut && make("div.null", `and ${number(leftOut)} more`));
   }
 
-  function lineItem(entry, columns) {
+  function lineItem(entry, columns, view) {
     const { line, verdicts, matching } = entry;
     const noun = line.key ? "entry" : "row";
     const isPaired = line.gold && line.answer;
@@ -143,10 +157,11 @@
       "summary",
       line.key && [make("code.key", line.key), " "],
       title,
+      line.page && make("span.note", ` page ${line.page}`),
       wrong.some((each) => each.change === "new") && [" ", make("span.new", "new")],
       wrong.some((each) => each.occurs === "no" && each.isText) && make("span.bad", " not in the document"),
     );
-    const why = lazily(make("details.why", summary), () => matching.map((each) => card(each, true)));
+    const why = lazily(make("details.why", summary), () => matching.map((each) => card(each, { ...view, isAlone: true }, line)));
     const rows = Object.entries({ gold: "Gold", answer: "Answer" })
       .filter(([name]) => line[name])
       .map(([name, label]) =>
@@ -159,7 +174,7 @@
     return make("tbody", make("tr", having(make("td", why), { colSpan: columns.length + 1 })), rows);
   }
 
-  function lineItems(entries, isAlone) {
+  function lineItems(entries, view) {
     const place = ({ line }) => line.gold ?? `z${line.answer}`;
     entries.sort((one, other) => place(one).localeCompare(place(other), "en", { numeric: true }));
     const [{ line, verdicts }] = entries;
@@ -171,25 +186,25 @@
     const head = make("thead", make("tr", make("th", "Row"), columns.map((field) => make("th", columnName(field, line.list)))));
     return make(
       "article.verdict.lines",
-      make("header", make("h3", line.list), !isAlone && make("span.note", verdicts[0].id)),
-      having(make("div.rows", make("table", head, entries.map((entry) => lineItem(entry, columns)))), { tabIndex: 0 }),
+      make("header", make("h3", line.list), !view.isAlone && make("span.note", verdicts[0].id)),
+      having(make("div.rows", make("table", head, entries.map((entry) => lineItem(entry, columns, view)))), { tabIndex: 0 }),
     );
   }
 
   // The line items of one list share a table, which stands where the first of them would.
-  function cards(entries, isAlone) {
+  function cards(entries, view) {
     const groups = new Map();
     for (const entry of entries) {
       const key = entry.line ? JSON.stringify([entry.verdicts[0].id, entry.line.list]) : entry;
       groups.set(key, groups.get(key) ?? []).get(key).push(entry);
     }
-    return [...groups.values()].map((group) => (group[0].line ? lineItems(group, isAlone) : card(group[0].verdicts[0], isAlone)));
+    return [...groups.values()].map((group) => (group[0].line ? lineItems(group, view) : card(group[0].verdicts[0], view)));
   }
 
   function content(verdict, line) {
     const items = [...(verdict.gold ?? []), ...(verdict.answer ?? [])];
     const texts = items.flatMap(({ text, passage }) => [text?.join(""), passage?.join("")]);
-    const cells = line ? [line.key, ...line.cells.flatMap((each) => each.slice(1))] : [];
+    const cells = line ? [line.key, line.passage, ...line.cells.flatMap((each) => each.slice(1))] : [];
     return squeezed([verdict.id, verdict.field, ...texts, ...(verdict.alternatives ?? []), ...cells].join("\0"));
   }
 
@@ -205,7 +220,7 @@
     return `${start} This file leaves out ${number(more)} more that may match.`;
   }
 
-  function drawMistakes(view, { entries, leftOut }) {
+  function drawMistakes(view, { entries, leftOut, pictures }) {
     // In the Space the address is Gradio's, and outlives the result.
     const hasAddress = document.body.matches(".fs-page");
     const all = [...entries.flatMap((entry) => entry.verdicts), ...leftOut];
@@ -234,7 +249,7 @@
       for (const entry of entries) entry.matching = entry.verdicts.filter((each) => matches(each, entry.line));
       const found = entries.filter((entry) => entry.matching.length);
       const count = (some) => some.reduce((sum, entry) => sum + entry.matching.length, 0);
-      list.replaceChildren(...cards(found.slice(0, size), false));
+      list.replaceChildren(...cards(found.slice(0, size), { pictures }));
       output.textContent = tally(count(found.slice(0, size)), count(found), leftOut, wanted, text);
       more.hidden = found.length <= size;
     }
@@ -265,12 +280,18 @@
     if (hasAddress && location.hash.startsWith(ADDRESS)) view.parentElement.scrollIntoView();
   }
 
+  function drawCase(view, { entries, pages, pictures }) {
+    const drawn = pages.map((page) => fsCrop(page, pictures, described(page)) ?? make("p.note", `Page ${page.page} is left out, for its size.`));
+    if (drawn.length) view.append(having(make("div.panel.pages", drawn), { tabIndex: 0 }));
+    view.append(...cards(entries.map((entry) => ({ ...entry, matching: entry.verdicts })), { isAlone: true, pictures }));
+  }
+
   // The Space replaces its views after this has run, and empties an old list to make the new one.
   function drawEmptyViews() {
     for (const view of document.querySelectorAll("[data-draw]:empty")) {
       const data = JSON.parse(view.nextElementSibling.textContent);
       if (view.dataset.draw === "mistakes") drawMistakes(view, data);
-      else view.append(...cards(data.entries.map((entry) => ({ ...entry, matching: entry.verdicts })), true));
+      else drawCase(view, data);
     }
   }
   new MutationObserver(drawEmptyViews).observe(document, { childList: true, subtree: true });
