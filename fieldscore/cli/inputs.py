@@ -28,7 +28,7 @@ CasesArgument = Annotated[
     str, typer.Argument(help="A file or folder of cases, or a family such as cuad.", show_default=False)
 ]
 BatchArgument = Annotated[
-    Path, typer.Argument(help="A file or folder of cases, which need no gold.", show_default=False)
+    Path, typer.Argument(help="A folder of documents, or cases that need no gold.", show_default=False)
 ]
 PolicyOption = Annotated[Path, typer.Option(metavar="FILE", help="The policy that calibrate wrote.")]
 PredictionsArgument = Annotated[Path, typer.Argument(help="A file or folder of predictions.", show_default=False)]
@@ -56,7 +56,7 @@ class CaseInputs:
     split: str = option("test", "The family's split.", CASES, metavar="NAME")
     documents: str | None = option(
         None,
-        "Each case's document, named by its id: PDF, image, DOCX, HTML, XML, CSV or text.",
+        "Each case's document, named by its id: PDF, image, DOCX, xlsx, HTML, XML, CSV or text.",
         CASES,
         metavar="FOLDER",
     )
@@ -97,11 +97,9 @@ class CaseInputs:
     def references(self) -> Any:
         return self.cases if self._family_cases is None else located(self._family_cases, self.cases)
 
-    def read(self, *, to_show_schema: bool = False) -> list[Case]:
-        """The validated cases that `--limit` selects."""
-        return read_references(
-            self.references, self.compiled_schema, self.options, documents=self.documents, to_show_schema=to_show_schema
-        )
+    def read(self) -> list[Case]:
+        """The validated cases that `--limit` selects, to show their schema."""
+        return read_references(self.references, self.compiled_schema, self.options, to_show_schema=True)
 
 
 class ScoringInputs(CaseInputs):

@@ -14,7 +14,7 @@ from fieldscore.core.base.errors import InputError, warn
 from fieldscore.core.base.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_CHARACTERS
 from fieldscore.core.base.wording import show
 from fieldscore.core.grounding.pages import AHEAD, Page, Paged, UnreadableError
-from fieldscore.documents import images, pdf, texts, threads, word
+from fieldscore.documents import excel, html, images, pdf, texts, threads, word
 from fieldscore.documents.ocr import Ocr
 from fieldscore.documents.reading import Encoding, PoorlyReadError, Reading
 from fieldscore.readers.source import Encodings
@@ -34,7 +34,8 @@ FORMATS = {
         images.SUFFIXES + images.NEWER_SUFFIXES, Format("an image", images.pages, images.count, images.draw)
     ),
     ".docx": Format("a DOCX file", word.pages),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), Format("HTML", texts.html_pages)),
+    **dict.fromkeys((".xlsx", ".xlsm"), Format("an xlsx workbook", excel.pages)),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), Format("HTML", html.pages)),
     ".xml": Format("XML", texts.xml_pages),
     **dict.fromkeys((".txt", ".text", ".md", ".csv", ".tsv"), Format("text", texts.pages)),
 }

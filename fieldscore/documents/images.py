@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +13,7 @@ from fieldscore.core.base.errors import require
 from fieldscore.core.base.limits import MAX_IMAGE_PIXELS, MAX_PAGES
 from fieldscore.core.grounding.pages import Page, UnreadableError
 from fieldscore.documents import threads
-from fieldscore.documents.reading import Reading
+from fieldscore.documents.reading import LOGO, Reading
 from fieldscore.documents.reading_order import page_of
 
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif")
@@ -21,6 +21,8 @@ NEWER_SUFFIXES = (".avif", ".heic", ".heif")
 _DECODERS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "HEIF")  # Some of Pillow's others start programs.
 _TOO_LARGE = f"its image has more than {MAX_IMAGE_PIXELS:,} pixels", "Scale it down"
 _ORIENTATION = 0x0112
+_PAGE_AREA, _POINTS_A_PIXEL = 595 * 842, 0.75  # A4, and a pixel of CSS.
+_SMALLEST_LETTER = 6  # Pixels.
 _STRIP_PIXELS = 4_000_000
 
 
@@ -50,7 +52,29 @@ def pages(reading: Reading) -> list[Page]:
     return list(reading.pages(read, numbers))
 
 
-def count(path: Path | IO[bytes]) -> int:
+def text_in(reading: Reading, data: bytes, area: float | None = None, margins: Sequence[float] = (0, 0, 0, 0)) -> str:
+    """The writing in a picture. `area` is its size in square points, and `margins` are the shares cropped off."""
+    try:
+        image = _drawn(io.BytesIO(data), 0, FOR_OCR)
+    except OSError:
+        if area is None or area <= LOGO * _PAGE_AREA or reading.ocr.is_off:
+            reading.notes.append("a picture that is damaged, or in a format such as EMF or SVG, was not read")
+            return ""
+        raise UnreadableError("it has a picture in a format, such as EMF, that is not read", "Save it as PDF") from None
+    left, top, right, bottom = (max(share, 0) * side for share, side in zip(margins, image.size * 2, strict=True))
+    image = image.crop((left, top, max(image.width - right, left), max(image.height - bottom, top)))
+    is_minor = (area or image.width * image.height * _POINTS_A_PIXEL**2) <= LOGO * _PAGE_AREA
+    if min(image.size) < _SMALLEST_LETTER or not reading.can_see("a picture", is_minor=is_minor):
+        return ""
+
+    def read(_: int) -> Page:
+        return page_of([], reading.trusted(reading.ocr.read(image), "a picture", is_minor=is_minor), *image.size)
+
+    (page,) = reading.pages(read, [0])
+    return page.text
+
+
+def count(path: Path) -> int:
     """The number of pages. Only a TIFF's frames count: a photograph's second frame is a preview or depth map."""
     with _opened(path) as image:
         return checked_count(image.n_frames if image.format == "TIFF" else 1)

@@ -19,6 +19,13 @@ class Layout:
             self._parts.append("^")  # Or a footnote's mark would make 1,2501 of 1,250.
         self._parts += [text] if text else []
 
+    def write_lines(self, text: str) -> None:
+        """Write text that stands apart from what is around it."""
+        for line in text.splitlines():
+            self.end_line()
+            self.write(line)
+            self.end_line()
+
     def end_line(self) -> None:
         self._owes_break = True
 

@@ -12,7 +12,7 @@ from fieldscore.core.labels.case import read_cases
 from fieldscore.core.stats.acceptance import Promise, named_fields
 from fieldscore.core.stats.checked import KINDS, NULL, VALUE
 from fieldscore.core.stats.weak_fields import WeakField
-from fieldscore.documents import open_documents
+from fieldscore.documents import open_batch
 from fieldscore.outputs import CHECKED_GOLD, CORRECTED, check_outputs
 from fieldscore.production import routed
 from fieldscore.production.audit_files import Finding, write_corrected, write_gold
@@ -99,7 +99,7 @@ def audit(
     sheets, chosen, cases = as_list(review), as_policy(policy), repeatable(cases)
     check_outputs([(out, CORRECTED), (gold, CHECKED_GOLD)], [predictions, cases, policy, *sheets])
     options, of_cells = (options_of_batch(chosen, offered, given) for offered in (FILE_OPTIONS, CORRECTION_OPTIONS))
-    folder = open_documents(documents, options)
+    cases, folder = open_batch(cases, documents, options, [predictions, policy, *sheets, out, gold])
 
     def batch() -> Iterator[RoutedCase]:
         references = without_gold(open_files(None, cases, options.encoding)[1], chosen, options)

@@ -20,7 +20,7 @@ from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import KINDS
 from fieldscore.core.stats.intervals import check_level_and_seed
-from fieldscore.documents import DocumentFolder, open_documents
+from fieldscore.documents import DocumentFolder, open_batch
 from fieldscore.files import replacing
 from fieldscore.outputs import BLANK_REVIEW, ROUTED, check_outputs
 from fieldscore.production import routed
@@ -92,7 +92,7 @@ def route(
 
     Args:
         predictions: As for `score`.
-        cases: They need no gold. The text is each one's `state`, or its file in `documents`.
+        cases: A folder of documents, or cases that need no gold. Their text is a `state`, or a file in `documents`.
         policy: What `calibrate` returned, or its file.
         out: The predictions to write, in which each answer has its calibrated `confidence`, and `accept`.
         review: The xlsx workbook to write. A long review goes on in `review-2.xlsx` and so on.
@@ -114,7 +114,7 @@ def route(
     options = options_of_batch(chosen, FILE_OPTIONS, given)
     stamp = {"version": routed.VERSION, "sample": sample if review else 0, "seed": int(seed)}
     stamp |= {name: getattr(chosen, name) for name in routed.PROMISE}
-    folder = open_documents(documents, options)
+    cases, folder = open_batch(cases, documents, options, [*inputs, out, review])
     runs = [predictions, *others]
     if chosen.familiar.mean_items:  # The batch may have to be read again.
         cases, runs = repeatable(cases), list(map(repeatable, runs))

@@ -53,7 +53,7 @@ def files_by_id(folder: Path, suffixes: tuple[str, ...]) -> dict[str, Path]:
     """The files with these suffixes, under the ids that cases in their place would have."""
     paths = [path for path in files_in(folder) if path.suffix.lower() in suffixes]
     found: dict[str, Path] = {}
-    for own_id, path in zip(_ids(folder, paths), paths, strict=True):
+    for own_id, path in zip(ids_of(folder, paths), paths, strict=True):
         if found.setdefault(own_id, path) != path:
             raise InputError(f"{found[own_id].name} is named for the same case. Keep one.", at=path)
     return found
@@ -88,14 +88,14 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(files)
 
 
-def _ids(folder: Path, paths: list[Path]) -> list[str]:
+def ids_of(folder: Path, paths: list[Path]) -> list[str]:
     """Each file's id: its name or, if names repeat, its path from the folder, as in `2024/a`."""
     names_differ = len({path.stem for path in paths}) == len(paths)
     return [path.stem if names_differ else path.relative_to(folder).with_suffix("").as_posix() for path in paths]
 
 
 def _records(folder: Source, paths: list[Path]) -> Iterator[tuple[str, Any]]:
-    for own_id, path in zip(_ids(folder.path, paths), paths, strict=True):
+    for own_id, path in zip(ids_of(folder.path, paths), paths, strict=True):
         file = replace(folder, path=path, name=str(path))
         record: Any
         if not file.holds_replies:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from fieldscore.api import read_references
 from fieldscore.core.base.declarations import options_of, takes_options
 from fieldscore.core.base.options import Options
 from fieldscore.outputs import RUN, check_outputs
+from fieldscore.runner.material import cases_to_ask
 from fieldscore.runner.running import RunSummary, run_cases
 from fieldscore.runner.settings import Settings
 
@@ -33,7 +33,7 @@ def run(
     """Ask a model for every case's fields, and append its predictions to `out`. Calling it again resumes.
 
     Args:
-        cases: Cases with a `state`, or the path of a file of them.
+        cases: Cases with a `state`, or the path of a file of them or of a folder of documents.
         base_url: The server's address, such as "http://127.0.0.1:8080/v1".
         model: The name that the server knows the model by.
         out: The JSONL file of predictions.
@@ -50,5 +50,5 @@ def run(
     """
     chosen = Settings(model=model, **settings)
     check_outputs([(out, RUN)], [cases, schema])
-    read = read_references(cases, schema, Options(limit=limit, encoding=encoding, ocr=ocr), documents=documents)
+    read = cases_to_ask(cases, schema, Options(limit=limit, encoding=encoding, ocr=ocr), documents, progress=progress)
     return run_cases(read, base_url, Path(out), chosen, progress=progress)

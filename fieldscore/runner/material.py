@@ -3,15 +3,18 @@
 import asyncio
 import base64
 import unicodedata
+from dataclasses import replace
 from typing import Any
 
+from fieldscore.api import read_references
 from fieldscore.core.base.errors import Advice, InputError
+from fieldscore.core.base.options import Options
 from fieldscore.core.base.values import to_json_type
 from fieldscore.core.base.wording import show
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.core.labels.case import Case
-from fieldscore.documents import DocumentFile, DocumentFolder
+from fieldscore.documents import DocumentFile, DocumentFolder, open_batch
 from fieldscore.runner.settings import IMAGES, SMALLEST_WINDOW, Settings
 from fieldscore.runner.windows import Window, halves, page_windows, windows
 
@@ -60,6 +63,16 @@ class Images:
 
 
 Material = Text | Images
+
+
+def cases_to_ask(cases: Any, schema: Any, options: Options, documents: Any, *, progress: bool = True) -> list[Case]:
+    """The cases of a run, each with its document. `cases` may be a folder of them."""
+    opened, folder = open_batch(cases, documents, options, [schema])
+    if opened is not cases and schema is None:
+        raise InputError(Advice("a folder of documents does not say what to ask. {Add schema:FILE}."), at=cases)
+    if folder:
+        folder.ocr = replace(folder.ocr, shows_progress=progress)
+    return read_references(opened, schema, options, documents=folder)
 
 
 async def material_of(case: Case, settings: Settings) -> Material:

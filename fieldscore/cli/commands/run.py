@@ -14,8 +14,10 @@ from fieldscore.cli.output import print_json, tell
 from fieldscore.core.base.declarations import options_of
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.wording import counted
+from fieldscore.core.labels.case import Case
 from fieldscore.outputs import RUN, check_outputs
 from fieldscore.report.plain import plain
+from fieldscore.runner.material import cases_to_ask
 from fieldscore.runner.running import RunSummary, run_cases
 from fieldscore.runner.settings import Settings
 
@@ -38,7 +40,8 @@ def run(
     given |= {name: read(given[name]) for name, read in readers.items() if given[name] is not None}
     settings = Settings(model=model, **given)
     try:
-        summary = run_cases(inputs.read(), base_url, out, settings, progress=True)
+        cases = cases_to_ask(inputs.references, inputs.schema, inputs.options, inputs.documents)
+        summary = run_cases(cases, base_url, out, settings, progress=True)
     except KeyboardInterrupt:
         tell("Interrupted. Finished cases are saved, and the same command goes on from there.")
         raise typer.Exit(_INTERRUPTED) from None
@@ -48,9 +51,14 @@ def run(
         print(_in_words(summary))
     if summary.failed == summary.cases:
         raise typer.Exit(_ALL_FAILED)
-    if not as_json:
+    if not as_json and not _are_documents(cases, inputs):
         command = shlex.join(["typed-extraction", "score", inputs.cases, str(out), *inputs.flags])
         print(plain(f"Score them with: {command}"))
+
+
+def _are_documents(cases: list[Case], inputs: CaseInputs) -> bool:
+    """Whether the cases are files of documents, which have no gold to score against."""
+    return Path(inputs.cases).is_dir() and not cases[0].place.lower().endswith(".json")
 
 
 def _read_template(path: str) -> str:

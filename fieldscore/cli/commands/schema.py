@@ -24,7 +24,7 @@ def schema(
 ) -> None:
     """Check that gold can be read, and print its schema: the one given, or else an inferred one."""
     check_outputs([(out, SCHEMA)], inputs.files, overwrite)
-    cases = inputs.read(to_show_schema=True)
+    cases = inputs.read()
     if len({case.schema.digest for case in cases}) != 1:
         problem = "these cases do not share one schema" if cases else "there are no cases"
         raise InputError(f"{problem}. Give gold for one kind of document.", at=inputs.cases)

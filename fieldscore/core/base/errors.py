@@ -12,7 +12,7 @@ from typing import Any
 
 GOLD, PREDICTIONS, SCHEMA = "gold", "predictions", "schema"  # What a message may be about, beside an option.
 SWAPPED = "Check whether the cases and the predictions are swapped."
-_PACKAGES = {"yaml": "pyyaml", "sklearn": "scikit-learn", "PIL": "pillow", "docx": "python-docx"}
+_PACKAGES = {"yaml": "pyyaml", "sklearn": "scikit-learn", "PIL": "pillow"}
 # Innermost first. A warning goes no further than a None.
 _listeners: ContextVar[tuple["Heard | None", ...]] = ContextVar("listeners", default=())
 _input: ContextVar[str | None] = ContextVar("input", default=None)
