@@ -12,7 +12,7 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError, warn
 from fieldscore.core.base.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_CHARACTERS
-from fieldscore.core.base.wording import show
+from fieldscore.core.base.wording import clip, show
 from fieldscore.core.grounding.pages import AHEAD, Page, Paged, UnreadableError
 from fieldscore.documents import excel, html, images, pdf, texts, threads, word
 from fieldscore.documents.ocr import Ocr
@@ -49,7 +49,7 @@ class Library:
     encodings: Encodings
     ocr: Ocr
     told: set[str] = field(default_factory=set)
-    in_memory: dict["DocumentFile", Future[tuple[list[Page], list[str]] | UnreadableError]] = field(
+    in_memory: dict["DocumentFile", Future[tuple[list[Page], Reading] | UnreadableError]] = field(
         default_factory=dict
     )
     process: int = field(default_factory=os.getpid)
@@ -92,12 +92,16 @@ class DocumentFile(Paged):
     def pages(self) -> list[Page]:
         if isinstance(read := self.read_ahead().result(), UnreadableError):
             raise type(read)(*read.args)
-        pages, notes = read
-        for note in filter(self.library.is_news, notes):
+        pages, reading = read
+        for note in filter(self.library.is_news, reading.notes):
             warn(f"In case {show(self.name)} and perhaps others, {note}.")
+        if reading.smudged:
+            where = clip(", ".join(sorted(set(reading.smudged), key=lambda each: (len(each), each))))
+            if self.library.is_news(note := f"In case {show(self.name)}, OCR could not read a few words of {where}."):
+                warn(note)
         return pages
 
-    def _read(self) -> tuple[list[Page], list[str]] | UnreadableError:
+    def _read(self) -> tuple[list[Page], Reading] | UnreadableError:
         try:
             with self._reading() as (path, kind):
                 reading = Reading(path, self._encoding(path), self.library.ocr, self.digest or "")
@@ -109,7 +113,7 @@ class DocumentFile(Paged):
                 raise UnreadableError(", and ".join(["its file has no text", *reading.notes[:1]]), *remedy)
         except UnreadableError as error:
             return type(error)(*error.args)  # Without its traceback, which holds on to images.
-        return pages, list(dict.fromkeys(reading.notes))
+        return pages, reading
 
     @property
     def has_text(self) -> bool:

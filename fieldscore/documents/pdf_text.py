@@ -58,16 +58,24 @@ def text_layer(page: Any, layer: Any) -> TextLayer:
     text = "".join(chr(code) if 0 <= code < 0x110000 else _UNKNOWN for code in codes).translate(_HYPHENS)
     is_unknown = np.fromiter(map(_fast("FPDFText_HasUnicodeMapError"), repeat(handle), range(count)), int, count) == 1
     glyphs, angles, is_invisible = list(text), np.zeros(count), np.zeros(count, bool)
+    ems = np.zeros(count)
     matrix, turn = raw.FS_MATRIX(), math.radians(page.get_rotation())
     for found in re.finditer(r"\S+", text):
         start, end = found.span()
         raw.FPDFText_GetMatrix(layer.raw, start, matrix)
-        flip = math.pi * (raw.FPDFText_GetFontSize(layer.raw, start) < 0)
-        angles[start:] = math.remainder(turn + flip - math.atan2(matrix.b, matrix.a), math.tau)
+        size = raw.FPDFText_GetFontSize(layer.raw, start)
+        ems[start:] = abs(size) * math.hypot(matrix.c, matrix.d)
+        angles[start:] = math.remainder(turn + math.pi * (size < 0) - math.atan2(matrix.b, matrix.a), math.tau)
         mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(layer.raw, start))
         is_invisible[start:] = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
         if end - start == 1 and (known := symbol(_font(layer, start), text[start])):
             glyphs[start], is_unknown[start] = known, False
+    # Some fonts understate their height.
+    every, side = np.arange(count), (abs(np.cos(angles)) > abs(np.sin(angles))).astype(int)
+    heights = boxes[every, side + 2] - boxes[every, side]
+    lacking = (ems - heights).clip(0, heights / 2) / 2
+    boxes[every, side] -= lacking
+    boxes[every, side + 2] += lacking
     for found in _MEANINGLESS.finditer(text):
         glyphs[found.start()] = known = symbol(_font(layer, found.start()), found[0]) or _UNKNOWN
         is_unknown[found.start()] = known == _UNKNOWN

@@ -12,8 +12,8 @@ from fieldscore.documents.ocr import Ocr, progress
 from fieldscore.documents.runs import Run
 
 LOGO = 0.03  # The share of a page up to which pictures that cannot be read cost a warning, and not the case.
-# OCR is trusted until it misses this share of the writing, and more than a signature's length in heights of a line.
-_DOUBT, _SIGNATURE = 0.2, 8
+# OCR is trusted until it misses this share of the words, and more than a signature's length in heights of a line.
+_DOUBT, _SIGNATURE = 0.2, 10
 
 
 class PoorlyReadError(UnreadableError):
@@ -31,7 +31,8 @@ class Reading:
     encoding: Encoding
     ocr: Ocr
     digest: str
-    notes: list[str] = field(default_factory=list)  # What was not read, though the case goes on.
+    notes: list[str] = field(default_factory=list)  # What was not read, though the case goes on,
+    smudged: list[str] = field(default_factory=list)  # and the pages of which OCR missed a little.
 
     def can_see(self, what: str, *, is_minor: bool = False, is_all: bool = False) -> bool:
         """Whether OCR can read `what`. If not, that is noted or raised. `is_all` says that there is no other text."""
@@ -55,14 +56,19 @@ class Reading:
 
     def trusted(self, runs: list[Run], what: str, *, is_minor: bool = False) -> list[Run]:
         """The runs, if they are what the picture says. Otherwise that is noted or raised."""
-        if not is_doubtful(runs):
-            return runs
-        if not is_minor:
+        if is_doubtful(runs) and not is_minor:
             raise PoorlyReadError(f"OCR could not read {what} well enough to trust", self.ocr.remedy)
-        self.notes.append("OCR could not read a small picture")
-        return [run for run in runs if run.doubt < _DOUBT]
+        if _missed(runs) > _SIGNATURE:
+            self.smudged.append(what)
+        return runs
 
 
 def is_doubtful(runs: list[Run]) -> bool:
-    missed = sum(run.doubt * run.length / run.size for run in runs)
-    return missed > max(_SIGNATURE, _DOUBT * sum(run.length / run.size for run in runs))
+    """Figures do not count as read, since they are the same in most scripts."""
+    missed = _missed(runs)
+    words = sum((1 - run.doubt) * run.length / run.size for run in runs if not run.is_figure)
+    return missed > max(_SIGNATURE, _DOUBT * (missed + words))
+
+
+def _missed(runs: list[Run]) -> float:
+    return sum(run.doubt * run.length / run.size for run in runs)

@@ -36,8 +36,7 @@ class _Piece:
     @property
     def stands_alone(self) -> bool:
         """Whether it is a figure or a label. Two of those, one above the other, are not one wrapped text."""
-        text = self.run.text
-        return text.endswith(":") or sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
+        return self.run.words[-1].text.endswith(":") or self.run.is_figure
 
 
 _Line = list[_Piece]
@@ -144,14 +143,25 @@ def _cut(pieces: list[_Piece]) -> list[list[_Piece]] | None:
         gutter = max((edge + next_edge) / 2, next_edge - size / 2)
         crossing = [-math.inf, *(piece.y for piece in pieces if piece.left < gutter < piece.right), math.inf]
         start, end = crossing[(at := bisect.bisect(crossing, top)) - 1], crossing[at]
-        heights = [piece.y for piece in in_prose if start < piece.y < end]
+        # Beyond them, a paragraph that has figures across the gutter is a table's cell.
+        prose = (each for each in paragraphs if each in pair or not _faces_cells(each, pieces, in_prose, gutter))
+        heights = [piece.y for paragraph in prose for piece in paragraph if start < piece.y < end]
         start, end = min(heights, default=top) - size / 2, max(heights, default=top) + size / 2
+        for piece in pieces:  # Wide spaces can hide that lines are prose, so those that run on are taken too.
+            if end < piece.y < min(crossing[at], end + piece.size) and piece.above and not piece.stands_alone:
+                end = piece.y + size / 2
         parts: list[list[_Piece]] = [[], [], [], []]
         for piece in pieces:
             parts[0 if piece.y < start else 3 if piece.y > end else 1 if piece.left < gutter else 2].append(piece)
         if parts[1] and parts[2]:
             return parts
     return None
+
+
+def _faces_cells(paragraph: list[_Piece], pieces: list[_Piece], in_prose: set[_Piece], gutter: float) -> bool:
+    first, last = paragraph[0], paragraph[-1]
+    level = [each for each in pieces if first.y - first.size / 2 < each.y < last.y + last.size / 2]
+    return any(each.stands_alone and each not in in_prose and (each.left < gutter) != (first.left < gutter) for each in level)
 
 
 def _paragraphs(pieces: list[_Piece]) -> Iterator[list[_Piece]]:
@@ -223,7 +233,8 @@ def _cells(lines: list[_Line], line_of: dict[_Piece, int]) -> Iterator[list[_Pie
             stacks.append([piece])
     for *lead, last in stacks:
         # Lines of their own that end where a row starts may be a heading, or a note on the row above.
-        if lead and len(lines[line_of[lead[-1]]]) == 1 and last is lines[line_of[last]][0]:
+        first, *others = lines[line_of[last]]
+        if lead and len(lines[line_of[lead[-1]]]) == 1 and last is first and others:
             yield from (lead, [last])
         else:
             yield [*lead, last]

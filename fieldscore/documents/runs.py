@@ -17,6 +17,7 @@ RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d3\u06fa-\u08f
 _CLASSES = {"R": "R", "AL": "R", "L": "L", "EN": "1", "AN": "1", "CS": ".", "ES": ".", "ET": "$"}
 _LEFT_TO_RIGHT_PART = re.compile(r"(?:1[1.]*)?L(?:[^R]*[L1])?|\$*1(?:\.?1)*\$*")
 _RIGHT_TO_LEFT_PART = re.compile(r"R(?:[^L]*R)?")
+_JOINED = re.compile("[\u0620-\u065f\u066e-\u109f](?=[\u0620-\u065f\u066e-\u109f])")  # Arabic, Indic and Thai.
 _BRACKETS = {each: pair for pair in ("()", "[]", "{}") for each in pair}
 
 
@@ -42,6 +43,11 @@ class Run(NamedTuple):
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    @property
+    def is_figure(self) -> bool:
+        text = self.text
+        return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
 
     def moved(self, scale: float, down: float) -> "Run":
         """The run scaled, and then moved down."""
@@ -86,6 +92,9 @@ def runs_of(texts: list[str], boxes: NDArray, angles: NDArray, may_break: NDArra
     least = np.where(is_reordered, 2 * _WORD_GAP if is_space.any() else _WORD_GAP, np.inf)
     least[may_break & (least == np.inf)] = _WORD_GAP
     starts_word = starts_run | follows_space | (np.r_[0, gap] > least[order])
+    if is_space.any():  # The gaps inside a word of such a script are no spaces, where the page has real ones.
+        for found in _JOINED.finditer("".join(text[0] for text in texts)):
+            starts_word[found.end()] = starts_run[found.end()] | follows_space[found.end()]
     for at in np.flatnonzero(np.minimum(size[1:], size[:-1]) < _RAISED * taller):
         starts_word[at + 1] |= texts[at].isdigit() and texts[at + 1].isdigit()
 

@@ -5,9 +5,11 @@ Its two steps are called one by one, since its own pipeline drops in silence the
 
 import math
 import os
+import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,15 +23,19 @@ from fieldscore.documents.runs import Run, runs_of
 _PURPOSE = "OCR"
 _PAGE_PIXELS = 2_200_000  # A4 at 150 dots an inch, which is enough to find lines. They are read from the sharper image.
 _TILE, _OVERLAP = 1024, 64  # Lines are found tile by tile, since the network takes 250 bytes a pixel.
-_SURE, _HOPELESS = 0.8, 0.5  # Confidences.
+_SURE, _POOR, _HOPELESS = 0.8, 0.7, 0.5  # Confidences.
 _LONG = 2.5  # A box with sides in this ratio runs along its longer side.
+_GUTTER = 1.8  # Characters. A typewriter's space leaves less blank.
+# Greek and Vietnamese. The model knows enough of their letters to seem sure, and drops the rest.
+_HALF_KNOWN = re.compile("[α-ω]{3}|[ơưƠƯ\u1ea0-\u1ef9]")
 _LETTERS = 0.85  # Their share of the height of a line's box.
 
 
 class _Line(NamedTuple):
     corners: NDArray  # Clockwise, from the top left of the text.
     text: str
-    centres: NDArray  # Of the characters, as shares of the line's length.
+    centres: NDArray  # Of the characters, in pixels along the line,
+    ink: NDArray  # and the pixels along it that have ink.
     confidence: float
     doubt: float
 
@@ -96,8 +102,14 @@ def read(image: Any) -> list[Run]:
 
     longest = sorted(boxes, key=lambda box: min(_sides(box)) / max(_sides(box)))[:5]
     votes = list(threads.in_parallel("lines", vote, longest))
-    turns = max(range(4), key=votes.count)
-    return [run for line in threads.in_parallel("lines", lambda box: best(box, turns), boxes) for run in _runs(line)]
+    if (turns := max(range(4), key=votes.count)) % 2:  # Sideways, a lone 1 is not found.
+        found = _find_lines(np.ascontiguousarray(np.rot90(pixels, turns)))
+        origin = np.array([image.width, 0] if turns == 1 else [0, image.height], np.float32)
+        boxes = [np.roll(origin + (turns - 2) * box[:, ::-1] * np.array([1, -1], np.float32), turns, axis=0) for box in found]
+    lines = list(threads.in_parallel("lines", lambda box: best(box, turns), boxes))
+    if sum(bool(_HALF_KNOWN.search(line.text)) for line in lines) > max(1, len(lines) / 20):
+        lines = [line._replace(doubt=1) for line in lines]
+    return [run for line in lines for run in _runs(line)]
 
 
 def _find_lines(pixels: NDArray) -> list[NDArray]:
@@ -143,46 +155,46 @@ def _read_line(pixels: NDArray, corners: NDArray) -> _Line:
     codes = chances.argmax(axis=1)
     steps = np.flatnonzero((codes > 0) & (codes != np.r_[0, codes[:-1]]))
     characters = [recogniser.postprocess_op.character[code][0] for code in codes[steps]]
-    centres = (steps + 0.5) / len(codes) * padded * height / length
+    centres = (steps + 0.5) / len(codes) * padded * height
     inked = [not each.isspace() for each in characters]
     sureness = chances[steps, codes[steps]][inked]
     confidence = float(sureness.mean()) if len(sureness) else 0.0
-    if confidence < _HOPELESS:
-        return _Line(corners, "", centres[:0], confidence, 1.0)
-    doubt = _unread_share(crop, centres[inked][sureness > _HOPELESS])
-    return _Line(corners, "".join(characters), centres, confidence, doubt)
+    grey = crop.mean(axis=2)
+    contrast = abs(grey[height // 5 : height - height // 5] - np.median(grey))
+    ink = (contrast >= contrast.max() / 2).sum(axis=0)
+    strokes = np.flatnonzero(ink > height / 6)  # Rules and dots have none.
+    text = "".join(characters) if confidence >= _HOPELESS else ""
+    if len(strokes) < length / 10:
+        doubt = 0.0
+    elif confidence < _POOR:
+        doubt = 1.0
+    else:  # The model skips the letters that it does not know, with full confidence. They are far from any it read.
+        doubt = float(np.mean(abs(strokes[:, None] - centres[inked][sureness > _HOPELESS]).min(axis=1) > height / 2))
+    return _Line(corners, text, centres, np.flatnonzero(ink), confidence, doubt)
 
 
-def _unread_share(crop: NDArray, centres: NDArray) -> float:
-    """The share of a line's ink that is far from any character read. Unknown letters are skipped with confidence."""
-    height, length = crop.shape[:2]
-    middle = crop[height // 3 : height - height // 3].mean(axis=2)
-    contrast = abs(middle - np.median(crop.mean(axis=2))).max(axis=0)
-    inked = np.flatnonzero(contrast > contrast.max() / 2)
-    if not (len(inked) and len(centres)):
-        return 1.0
-    return float(np.mean(abs(inked[:, None] - centres * length).min(axis=1) > 0.5 * height))
-
-
-def _runs(line: _Line) -> list[Run]:
+def _runs(line: _Line) -> Iterator[Run]:
+    """The line's runs, and one with no words for what was not read."""
     (length, height), angle, corners = _sides(line.corners), _angle(line.corners), line.corners
-    x, y = corners.mean(axis=0).tolist()
-    missed = Run([], x, y, length * line.doubt, height * _LETTERS, angle, 1.0)
-    if not line.text.strip():
-        return [missed]
+    if doubt := 1 if line.doubt > 1 - _POOR else line.doubt:
+        x, y = corners.mean(axis=0).tolist()
+        yield Run([], x, y, length * doubt, height * _LETTERS, angle, 1.0)
+    if not line.text:
+        return
     inked = np.array([not each.isspace() for each in line.text])
-    centres = line.centres * length
-    # A character reaches half way to the next, and no further than a wide one would.
-    halves = np.diff(centres[inked]) / 2
-    reach = min(1.3 * float(np.median(halves)), height / 2) if len(halves) else height / 3
-    begins, ends = centres.copy(), centres.copy()
-    begins[inked] -= np.minimum(np.r_[reach * 1.3, halves], reach * 1.3)
-    ends[inked] += np.minimum(np.r_[halves, reach * 1.3], reach * 1.3)
+    steps = np.diff(line.centres[inked])
+    pitch = min(float(np.median(steps)), height) if len(steps) else height * 0.6
+    reach = np.where(steps < 2.5 * pitch, steps / 2, 0.65 * pitch)  # Half way to the next character, if that is near.
+    begins, ends = line.centres.copy(), line.centres.copy()
+    begins[inked] -= np.r_[0.75 * pitch, reach]
+    ends[inked] += np.r_[reach, 0.75 * pitch]
     start, forward = (corners[0] + corners[3]) / 2, np.array([math.cos(angle), math.sin(angle)])
     down = np.array([-forward[1], forward[0]]) * height * _LETTERS / 2
-    points = np.array(
-        [start + at.clip(0, length)[:, None] * forward + to for at in (begins, ends) for to in (down, -down)]
-    )
-    boxes = np.hstack([points.min(axis=0), points.max(axis=0)])
-    may_break = np.r_[False, np.diff(centres) > height]  # The model sometimes leaves out the space between cells.
-    return runs_of(list(line.text), boxes, np.full(len(boxes), angle), may_break) + ([missed] if line.doubt else [])
+    points = [start + at.clip(0, length)[:, None] * forward + to for at in (begins, ends) for to in (down, -down)]
+    boxes = np.hstack([np.min(points, axis=0), np.max(points, axis=0)])
+    may_break = np.r_[False, np.diff(line.centres) > height]  # The model sometimes leaves out a space between cells.
+    # A line may have been found across a gutter.
+    blanks = np.flatnonzero(np.diff(line.ink) > max(_GUTTER * pitch, height / 2))
+    cuts = np.searchsorted(line.centres, (line.ink[blanks] + line.ink[blanks + 1]) / 2).tolist()
+    for a, b in pairwise([0, *cuts, len(line.text)]):
+        yield from runs_of(list(line.text[a:b]), boxes[a:b], np.full(b - a, angle), may_break[a:b])
