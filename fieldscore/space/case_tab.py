@@ -1,5 +1,7 @@
 """Try a case: type a schema, a gold and a prediction, and see each field's verdict."""
 
+from typing import Any
+
 import gradio as gr
 from markupsafe import Markup
 
@@ -11,10 +13,12 @@ from fieldscore.core.replies.reply_json import find_object
 from fieldscore.report.html.mistakes import verdicts_view
 from fieldscore.space import samples
 from fieldscore.space.advice.slips import json_slip, typed_document
+from fieldscore.space.case_document import MOST_PAGES, read_upload
 from fieldscore.space.controls import rules_and_coerce
 from fieldscore.space.forms import Form
 from fieldscore.space.notices import noticing
-from fieldscore.space.widgets import PRIVATE, view
+from fieldscore.space.transfers import KEPT_SECONDS, Given
+from fieldscore.space.widgets import PRIVATE, upload, view
 
 _BOXES = {GOLD: "Gold", PREDICTIONS: "Prediction", SCHEMA: "Schema", "rules": "Rules", "coerce": "Coerce"}
 
@@ -25,13 +29,18 @@ def _compiled(text: str) -> Schema:
         return Schema(fields)
 
 
-def judge(document: str, schema: str, gold: str, prediction: str, rules: str, coerce: bool) -> Markup:
-    """Score one typed case. The prediction is read as a raw reply, and the schema and gold as JSON or YAML."""
+def judge(
+    document: str, file: Given, schema: str, gold: str, prediction: str, rules: str, coerce: bool, last: dict[str, Any]
+) -> Markup:
+    """Score one typed case. The prediction is read as a raw reply, and the schema and gold as JSON or YAML.
+
+    An uploaded `file` takes the place of the typed `document`. `last` is as for `read_upload`.
+    """
     verdicts = Markup()
     schema, gold, prediction = (text or "" for text in (schema, gold, prediction))
     with noticing(_BOXES) as notices:
         fields = _compiled(schema)
-        case = {"state": document, "gold": typed_document(gold, "Gold")}
+        case = {"gold": typed_document(gold, "Gold"), "state": read_upload(file, last) if file else document}
         predictions, cases = Located("Prediction", [("Prediction", prediction)]), Located("Gold", [("Gold", case)])
         result = api.score(predictions, cases, fields, rules or None, coerce=coerce)
         if (result["failed"] or result["miss"]) and (slip := json_slip(prediction, "Prediction")):
@@ -47,21 +56,22 @@ def _editor(text: str, label: str) -> gr.Code:
 
 
 def add() -> None:
-    example = samples.DOCUMENT, samples.SCHEMA, samples.GOLD, samples.PREDICTION
+    example = samples.SCHEMA, samples.GOLD, samples.PREDICTION
     with gr.Row():
         with gr.Column(min_width=320):
             texts = [
-                gr.Textbox(example[0], label="Document", lines=3, max_lines=10),
-                *map(_editor, example[1:], ("Schema", "Gold", "Prediction")),
+                gr.Textbox(samples.DOCUMENT, label="Document", lines=3, max_lines=10),
+                upload(f"Or a PDF or image, of up to {MOST_PAGES} pages", "case-file"),
+                *map(_editor, example, ("Schema", "Gold", "Prediction")),
             ]
         with gr.Column(min_width=320):
             with gr.Row(elem_classes="beside-fields"):
                 rules, coerce = rules_and_coerce().values()
             button = gr.Button("Score this case", variant="primary", elem_id="case-score")
-            names = "document", "schema", "gold", "prediction", "rules", "coerce"
+            names = "document", "file", "schema", "gold", "prediction", "rules", "coerce"
             form = Form("case", dict(zip(names, [*texts, rules, coerce], strict=True)), is_quick=True)
             with form.answer():
-                verdicts = view(judge(*example, "", False), "case-result")
+                verdicts = view(judge(samples.DOCUMENT, None, *example, "", False, {}), "case-result")
     form.keep()
-    form.on(button, judge, [verdicts], trigger_mode="always_last")
+    form.on(button, judge, [verdicts], also=[gr.State({}, time_to_live=KEPT_SECONDS)], trigger_mode="always_last")
     gr.on([rules.change, coerce.change], None, js="() => fsForm('case').scoreSoon()", **PRIVATE)

@@ -44,11 +44,21 @@ class Form:
         gr.on(changes, None, boxes, js=self._script("changed"), trigger_mode="multiple", **PRIVATE)
 
     def on(
-        self, button: gr.Button, work: Callable[..., Any], outputs: Sequence[Any], *, reads: bool = True, **more: Any
+        self,
+        button: gr.Button,
+        work: Callable[..., Any],
+        outputs: Sequence[Any],
+        *,
+        reads: bool = True,
+        also: Sequence[Any] = (),
+        **more: Any,
     ) -> None:
-        """Make `button` run `work` and fill `outputs`, a view first. An example sets `reads` to False."""
+        """Make `button` run `work` and fill `outputs`, a view first. An example sets `reads` to False.
+
+        `work` gets the values of the boxes, and then those of `also`.
+        """
         inputs = list(self.boxes.values()) if reads else []
         button.click(None, inputs, js=self._script("sent" if reads else "sentExample"), **PRIVATE)
-        done = button.click(work, inputs, list(outputs), show_progress_on=outputs[0], **more, **PRIVATE)
+        done = button.click(work, [*inputs, *also], list(outputs), show_progress_on=outputs[0], **more, **PRIVATE)
         done.success(None, js=self._script("answered"), **PRIVATE)
         done.failure(None, js=self._script("failed"), **PRIVATE)

@@ -15,11 +15,11 @@ from fieldscore.report.html.page import asset, render
 from fieldscore.space import browse_tab, case_tab, run_tab, tagging_tab
 from fieldscore.space.catalog import Catalog, open_catalog
 from fieldscore.space.guard import MAX_UPLOAD_BYTES, RequestGuard
+from fieldscore.space.transfers import KEPT_SECONDS
 from fieldscore.space.widgets import PRIVATE, view
 
 MOST_WAITING = 32
 _MOST_SESSIONS = 256  # Gradio remembers what each was last shown, which can be megabytes.
-_KEPT_SECONDS = 3600
 _SWEEP_SECONDS = 600
 _THEME = gr.themes.Base(
     primary_hue="indigo",
@@ -51,7 +51,7 @@ _THEME = gr.themes.Base(
 
 
 def build(catalog: Catalog) -> gr.Blocks:
-    kept = (_SWEEP_SECONDS, _KEPT_SECONDS)
+    kept = (_SWEEP_SECONDS, KEPT_SECONDS)
     with gr.Blocks(title="typed-extraction", analytics_enabled=False, delete_cache=kept, fill_width=True) as page:
         view(render("space_masthead.html"))
         tabs: dict[str, Callable[[], object]] = {

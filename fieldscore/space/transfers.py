@@ -12,8 +12,10 @@ from fieldscore.core.base.errors import InputError
 from fieldscore.files import write_text
 from fieldscore.readers import Upload
 from fieldscore.space.advice.file_kinds import check_kind
+from fieldscore.space.advice.wording import DOCUMENT
 from fieldscore.space.guard import MAX_UPLOAD_BYTES, TOO_LARGE
 
+KEPT_SECONDS = 3600
 Given = str | list[str] | None  # What Gradio passes for a file input.
 
 
@@ -30,7 +32,8 @@ def uploaded(given: Given, role: str) -> Upload:
     path = found[0]
     if not (path.is_file() and path.resolve().is_relative_to(Path(get_upload_folder()).resolve())):
         raise InputError("this is not an uploaded file, or it has expired. Upload it again.", at=role)
-    check_kind(path, role)
+    if role != DOCUMENT:
+        check_kind(path, role)
     return Upload(path, path.name)
 
 

@@ -139,6 +139,7 @@ def test_the_space_holds_all_that_its_app_needs(cli, no_upstream, out, root, fil
     requirements = files["requirements.txt"].decode()
     assert card["sdk_version"].count(".") == 2 and f"gradio>={card['sdk_version'].removesuffix('.0')}" in requirements
     assert all(name in requirements for name in ("numpy", "matplotlib", "pyarrow", "huggingface-hub"))
+    assert all(name in requirements for name in ("pillow", "pypdfium2", "rapidocr", "onnxruntime"))
     assert not any(name in requirements for name in ("typed-extraction", "pytest", "openai"))
 
 

@@ -82,9 +82,9 @@ def test_the_schema_is_offered_only_beside_a_result(told):
 
 
 def test_a_form_gives_no_advice_about_a_box_that_it_lacks():
-    shown = case_tab.judge("", "n: number", "n: x", '{"n": 1}', "", False).striptags()
+    shown = case_tab.judge("", None, "n: number", "n: x", '{"n": 1}', "", False, {}).striptags()
     assert shown.startswith('Gold: field "n" has type number') and shown.endswith("without quotes.")
-    shown = case_tab.judge("", "n: number", "n: 1", '{"n": 1, "m": 2}', "", False).striptags()
+    shown = case_tab.judge("", None, "n: number", "n: 1", '{"n": 1, "m": 2}', "", False, {}).striptags()
     assert shown.startswith("Prediction: Did not score 1 predicted field")
 
 

@@ -11,6 +11,7 @@ Boxes = Mapping[str, str]  # The label of each box of a form, by the input or op
 
 CASES, SCHEMA, PREDICTIONS, BASELINE = "Cases or gold", "Schema", "Predictions", "Baseline"
 GOLD_TAGS, PREDICTED_TAGS = "Gold tags", "Predicted tags"
+DOCUMENT = "Document"
 OPTIONS = {option.name: option for option in options_of(Options)}
 RUN_BOXES = {name: option.label for name, option in OPTIONS.items()} | {
     errors.GOLD: CASES,
