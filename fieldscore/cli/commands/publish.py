@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _NO_TOKEN = "There is no Hugging Face token. Run `hf auth login`, or set HF_TOKEN to one that can write."
 _OFFER = "The Hub refused a Gradio Space. Publish the metric in a free static one, with the leaderboard as its page?"
-_LISTED_FILES = 30
+_LISTED_FILES = 80
 
 
 def publish(

@@ -143,8 +143,9 @@ def test_null_words_read_a_services_text_without_coerce():
 def test_each_option_is_in_the_signature_unless_it_cannot_move_a_score():
     through_the_gold = {"not_labelled", "sheet", "total_rows"}
     finds_the_answers = {"at", "id_column", "encoding"}
-    elsewhere = {"rules", "ground"}  # The result names its rules, and `ground` only adds a measure.
+    elsewhere = {"rules", "ground", "ocr"}  # The result names its rules. The others bear only on grounding.
     samples = {str: "x", bool: True, int: 1, list: ["x"], dict: {"n": {"weight": 2}}}
     given = {each.name: [*each.choices][-1] if each.choices else samples[each.takes] for each in options_of(Options)}
+    given["ocr"] = "off"
     unsigned = {name for name, value in given.items() if not Options(**{name: value}).signature(str)}
     assert unsigned == through_the_gold | finds_the_answers | elsewhere
