@@ -49,9 +49,7 @@ class Library:
     encodings: Encodings
     ocr: Ocr
     told: set[str] = field(default_factory=set)
-    in_memory: dict["DocumentFile", Future[tuple[list[Page], Reading] | UnreadableError]] = field(
-        default_factory=dict
-    )
+    in_memory: dict["DocumentFile", Future[tuple[list[Page], Reading] | UnreadableError]] = field(default_factory=dict)
     process: int = field(default_factory=os.getpid)
 
     def __getstate__(self) -> dict[str, Any]:

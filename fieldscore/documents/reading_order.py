@@ -161,7 +161,9 @@ def _cut(pieces: list[_Piece]) -> list[list[_Piece]] | None:
 def _faces_cells(paragraph: list[_Piece], pieces: list[_Piece], in_prose: set[_Piece], gutter: float) -> bool:
     first, last = paragraph[0], paragraph[-1]
     level = [each for each in pieces if first.y - first.size / 2 < each.y < last.y + last.size / 2]
-    return any(each.stands_alone and each not in in_prose and (each.left < gutter) != (first.left < gutter) for each in level)
+    return any(
+        each.stands_alone and each not in in_prose and (each.left < gutter) != (first.left < gutter) for each in level
+    )
 
 
 def _paragraphs(pieces: list[_Piece]) -> Iterator[list[_Piece]]:

@@ -105,7 +105,9 @@ def read(image: Any) -> list[Run]:
     if (turns := max(range(4), key=votes.count)) % 2:  # Sideways, a lone 1 is not found.
         found = _find_lines(np.ascontiguousarray(np.rot90(pixels, turns)))
         origin = np.array([image.width, 0] if turns == 1 else [0, image.height], np.float32)
-        boxes = [np.roll(origin + (turns - 2) * box[:, ::-1] * np.array([1, -1], np.float32), turns, axis=0) for box in found]
+        boxes = [
+            np.roll(origin + (turns - 2) * box[:, ::-1] * np.array([1, -1], np.float32), turns, axis=0) for box in found
+        ]
     lines = list(threads.in_parallel("lines", lambda box: best(box, turns), boxes))
     if sum(bool(_HALF_KNOWN.search(line.text)) for line in lines) > max(1, len(lines) / 20):
         lines = [line._replace(doubt=1) for line in lines]
