@@ -23,6 +23,7 @@ from fieldscore.documents.symbols import TICKED, UNTICKED
 
 _PLAIN_SHAPE = 20  # Segments. A box with round corners has fewer, and most letters and strokes of a pen have more.
 _LOGO_SHAPES = 50
+_STAMP = 100  # Characters. Fewer beside a picture may be only a page number, or a scanner's stamp.
 _MARGIN = 12  # Points around what OCR is shown.
 _COMB = 1 << 24  # The flag of a field that has a box for each character.
 
@@ -53,7 +54,8 @@ def pages(reading: Reading) -> list[Page]:
             layer = contents.layer
             what = f"{'text in an unknown encoding' if layer.garbled else 'a picture'} on page {number + 1}"
             is_minor = contents.is_minor or (bool(layer.invisible) and not layer.garbled)
-            if not (len(contents.areas) and reading.can_see(what, is_minor=is_minor, is_all=not layer.shown)):
+            is_all = sum(len(run.text) for run in layer.shown) < _STAMP
+            if not (len(contents.areas) and reading.can_see(what, is_minor=is_minor, is_all=is_all)):
                 found[number] = contents.page(layer.invisible, [])
     left = [number for number in numbers if number not in found]
     found |= zip(left, reading.pages(lambda number: _with_ocr(reading, number), left), strict=True)

@@ -35,7 +35,7 @@ class Reading:
     smudged: list[str] = field(default_factory=list)  # and the pages of which OCR missed a little.
 
     def can_see(self, what: str, *, is_minor: bool = False, is_all: bool = False) -> bool:
-        """Whether OCR can read `what`. If not, that is noted or raised. `is_all` says that there is no other text."""
+        """Whether OCR can read `what`. If not, that is noted or raised. `is_all` says that little else is there."""
         if not (lack := self.ocr.lack):
             return True
         if is_minor or (self.ocr.is_off and not is_all):
