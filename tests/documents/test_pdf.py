@@ -83,7 +83,8 @@ def test_a_value_is_placed_on_the_page_that_has_it(tmp_path):
 def test_a_file_pickles_without_its_pages(tmp_path):
     file = one_page(tmp_path / "a.pdf", (50, 50, "Confidential"))
     assert text_of(file) == "Confidential"
-    assert b"Confidential" not in (stored := pickle.dumps(file))
+    stored = pickle.dumps(file)
+    assert b"Confidential" not in stored
     copy = pickle.loads(stored)
     assert (text_of(copy), copy.digest) == ("Confidential", file.digest)
 
