@@ -20,6 +20,7 @@ from fieldscore.readers.source import Source
 _TICK_BOX = re.compile(
     r'<v:textbox((?:(?!<v:textbox).)*?)<x:ClientData ObjectType="(?:Checkbox|Radio)"(.*?)</x:Cl', re.S
 )
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|\d{1,3}|K[\w+-]{6}|.)')
 
 
 def pages(reading: Reading) -> list[Page]:
@@ -27,27 +28,41 @@ def pages(reading: Reading) -> list[Page]:
 
     with reading.path.open("rb") as file:
         book = main_part(file, "xlsx")
-        parts = {each.get("name"): book.linked(each.get("id")) for each in book.root.iter("sheet")}
+        if b"purl.oclc.org/ooxml/spreadsheetml" in book.read():  # openpyxl finds no sheet in it.
+            raise UnreadableError("its workbook is Strict Open XML, which is not read", "Save it as plain xlsx")
+        shown = (each for each in book.root.iter("sheet") if each.get("state", "visible") == "visible")
+        parts = {each.attrib["name"]: part for each in shown if (part := book.linked(each.get("id")))}
         try:
-            sheets = [sheet for sheet in workbooks.read(Source(reading.path, "")).sheets if not sheet.hidden]
-            return [Page(_text(reading, sheet, part)) for sheet in sheets if (part := parts[sheet.title])]
+            grids = {sheet.title: sheet for sheet in workbooks.read(Source(reading.path, "")).sheets}
+            return [Page(_text(reading, title, grids.get(title), part)) for title, part in parts.items()]
         except InputError as error:
             raise UnreadableError("".join(map(str, error.parts)).rstrip(".")) from None
 
 
-def _text(reading: Reading, sheet: Sheet, part: Part) -> str:
-    layout, hidden = Layout(), _hidden_columns(part)
-    for _, row in sheet.rows():
+def _text(reading: Reading, title: str, grid: Sheet | None, part: Part) -> str:
+    """A sheet's text. One that is only a chart has no grid."""
+    layout, markup = Layout(), part.read()
+    hidden = _hidden_columns(markup)
+    layout.write_lines(_margin(markup, b"Header"))
+    for _, row in grid.rows() if grid else ():
         if not (about := layout_of(row)).is_hidden:
             cells = ["" if at in about.from_above else _shown(cell) for at, cell in enumerate(row) if at not in hidden]
             layout.write_lines(" | ".join(cells).rstrip("| "))
     for text in _drawn(reading, part):
         layout.write_lines(text)
-    return (text := layout.text()) and f"{sheet.title}\n{text}"
+    layout.write_lines(_margin(markup, b"Footer"))
+    return (text := layout.text()) and f"{title}\n{text}"
 
 
-def _hidden_columns(part: Part) -> set[int]:
-    found = re.findall(rb"<(?:\w+:)?col\s([^<>]*)>", part.read())
+def _margin(markup: bytes, kind: bytes) -> str:
+    """The printed header or footer, without its codes for fonts, page numbers and the like."""
+    texts = re.findall(rb"<(?:\w+:)?(?:odd|even|first)%b\b[^<>]*>([^<]+)" % kind, markup)
+    text = unescape(b"\n".join(dict.fromkeys(texts)).decode())
+    return _MARGIN_CODE.sub(lambda code: "&" if code[0] == "&&" else " " if code[0][1] in "LCR" else "", text)
+
+
+def _hidden_columns(markup: bytes) -> set[int]:
+    found = re.findall(rb"<(?:\w+:)?col\s([^<>]*)>", markup)
     columns = (dict(re.findall(rb"""(\w+)=["'](\w+)""", attributes)) for attributes in found)
     spans = ((int(own[b"min"]), int(own[b"max"])) for own in columns if own.get(b"hidden") in (b"1", b"true"))
     return {at for first, last in spans for at in range(max(first, 1) - 1, min(last, MAX_COLUMNS))}

@@ -5,7 +5,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from fieldscore.documents.ocr import Ocr
 from fieldscore.readers.folders import NAMED_AS_GOLD, files_in, ids_of
 from fieldscore.readers.source import Encodings
 
+_LOCK = "~$"  # Office keeps such a file beside one that is open.
 # Documents that we cannot read. Their cases fail with that reason.
 _UNREAD = (".doc", ".rtf", ".odt", ".pages", ".xls", ".xlsb", ".ods", ".ppt", ".pptx", ".odp", ".eml", ".msg", ".epub")
 # Of files with one name in one folder, the lowest is read. A PDF's namesakes are its pictures or its text.
@@ -80,7 +80,8 @@ class DocumentFolder(Library):
         """Its files at any depth, but for `besides` and what those hold."""
         others = {Path(each).resolve() for each in besides if isinstance(each, str | os.PathLike)}
         others -= {self.path.resolve(), *self.path.resolve().parents}
-        return [path for path in files_in(self.path) if not any(map(path.resolve().is_relative_to, others))]
+        files = (path for path in files_in(self.path) if not path.name.startswith(_LOCK))
+        return [path for path in files if not any(map(path.resolve().is_relative_to, others))]
 
     def cases(self, besides: Iterable[object] = ()) -> FolderRecords:
         """A case without gold for each document. Its id is the file's name or, if names repeat, its path."""
@@ -88,7 +89,9 @@ class DocumentFolder(Library):
         for path in filter(_is_document, files):
             namesakes[path.with_suffix("")].append(path)
         read = [_preferred(paths) for paths in namesakes.values()]
-        if unread := sorted(set(filterfalse(_is_json, files)).difference(*read)):
+        stems = {path.name for path in namesakes}
+        gold = [path for path in files if _is_json(path) and NAMED_AS_GOLD.sub("", path.stem) in stems]
+        if unread := sorted(set(files).difference(gold, *read)):
             names = listed(path.name for path in unread)
             warn(
                 f"made no case of {names}: a case is one file of a kind that is read, under its own name.", at=self.path
@@ -114,7 +117,7 @@ class DocumentFolder(Library):
 
     def _listed(self) -> dict[str, list[Path]]:
         by_name, by_path = defaultdict(list), defaultdict(list)
-        for path in filter(_is_document, files_in(self.path)):
+        for path in filter(_is_document, self.files()):
             inner = path.relative_to(self.path)
             for name in (inner.as_posix(), inner.with_suffix("").as_posix()):
                 by_path[_composed(name)].append(path)
@@ -124,7 +127,7 @@ class DocumentFolder(Library):
 
 
 def _is_document(path: Path) -> bool:
-    return path.suffix.lower() in _RANKS and not path.name.startswith("~$") and path.is_file()  # ~$ is Office's lock.
+    return path.suffix.lower() in _RANKS and path.is_file()
 
 
 def _is_json(path: Path) -> bool:

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from xml.etree.ElementTree import Element
 
+from fieldscore.documents.symbols import symbol
+
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
@@ -61,8 +63,10 @@ class WordNumbering:
             counts[at] = counts[at] + 1 if at in counts else count(at)
         for deeper in [each for each in counts if at < int(setting(levels.get(each), "lvlRestart", str(each)))]:
             del counts[deeper]
-        if setting(levels.get(at), "numFmt") == "bullet":
-            return ""
+        if setting(levels.get(at), "numFmt") == "bullet":  # It says something only in a checklist.
+            mark, font = setting(levels[at], "lvlText")[:1] or " ", next(levels[at].iter("rFonts"), Element(""))
+            mark = symbol(font.get("ascii", ""), mark) or mark
+            return mark if mark in "☐☑☒✓✗" else ""
 
         def written(found: re.Match[str]) -> str:
             depth, is_legal = int(found[1]) - 1, setting(levels.get(at), "isLgl") == "1"

@@ -16,7 +16,8 @@ from fieldscore.documents.texts import decoded
 
 _SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "sdtPr"}  # A fallback repeats its text box.
 _OFF = ("", "0", "false", "off")
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-"}
+# The last four start parts of an equation, which would otherwise make 12 of one half.
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "noBreakHyphen": "-", "f": " ", "den": "/", "sup": "^", "sub": "_"}
 _DEEPEST = 3  # Documents inside documents.
 
 
@@ -145,6 +146,8 @@ def _characters(element: Element) -> str:
     if element.tag == "ddList":
         at = int(setting(element, "result", setting(element, "default", "0")))
         return "".join(f" {each.get('val')} " for each in element.findall("listEntry")[at : at + 1])
+    if element.tag in ("sup", "sub") and element.find(".//t") is None:
+        return ""
     if element.tag == "textpath":  # A watermark.
         return f" {element.get('string', '')} "
     return _CHARACTERS.get(element.tag, "")

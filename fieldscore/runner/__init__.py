@@ -50,5 +50,6 @@ def run(
     """
     chosen = Settings(model=model, **settings)
     check_outputs([(out, RUN)], [cases, schema])
-    read = cases_to_ask(cases, schema, Options(limit=limit, encoding=encoding, ocr=ocr), documents, progress=progress)
+    options = Options(limit=limit, encoding=encoding, ocr=ocr)
+    read = cases_to_ask(cases, schema, options, documents, out, progress=progress)
     return run_cases(read, base_url, Path(out), chosen, progress=progress)

@@ -65,9 +65,9 @@ class Images:
 Material = Text | Images
 
 
-def cases_to_ask(cases: Any, schema: Any, options: Options, documents: Any, *, progress: bool = True) -> list[Case]:
+def cases_to_ask(cases: Any, schema: Any, options: Options, documents: Any, out: Any, *, progress: bool) -> list[Case]:
     """The cases of a run, each with its document. `cases` may be a folder of them."""
-    opened, folder = open_batch(cases, documents, options, [schema])
+    opened, folder = open_batch(cases, documents, options, [schema, out])
     if opened is not cases and schema is None:
         raise InputError(Advice("a folder of documents does not say what to ask. {Add schema:FILE}."), at=cases)
     if folder:

@@ -2,6 +2,13 @@
 
 from PIL import Image
 
+from fieldscore.documents import open_document
+
+
+def text_of(path):
+    """A file's text, with a form feed between pages."""
+    return "\f".join(page.text for page in open_document(path).pages())
+
 
 def write_pdf(path, pages, *, typed=None, trailer=""):
     """Each page is a line of text, or None for a scan. `typed` is the value of a form's box on every page."""

@@ -40,7 +40,7 @@ def run(
     given |= {name: read(given[name]) for name, read in readers.items() if given[name] is not None}
     settings = Settings(model=model, **given)
     try:
-        cases = cases_to_ask(inputs.references, inputs.schema, inputs.options, inputs.documents)
+        cases = cases_to_ask(inputs.references, inputs.schema, inputs.options, inputs.documents, out, progress=True)
         summary = run_cases(cases, base_url, out, settings, progress=True)
     except KeyboardInterrupt:
         tell("Interrupted. Finished cases are saved, and the same command goes on from there.")
