@@ -1,6 +1,8 @@
 """Whether boxes hold their values, how much gold OCR finds in real scans, and the memory that large files take.
 
-python -m benchmarks.documents [boxes] [scans] [memory] [--theirs DIR]
+python -m benchmarks.documents [boxes] [scans] [memory] [plain] [--theirs DIR] [--against DIR]
+
+`plain` compares scoring without documents in this checkout and in the one that `--against` names.
 """
 
 import argparse
@@ -11,6 +13,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -18,10 +21,10 @@ from typing import Any
 from PIL import Image
 
 import fieldscore
-from benchmarks import made_up_pages
-from benchmarks.measuring import process_usage, report
+from benchmarks import made_up_pages, workloads
+from benchmarks.measuring import least, process_usage, report
 
-THEIRS = Path(__file__).resolve().parents[2] / "shared/theirs"
+ROOT = Path(__file__).resolve().parents[1]
 # Azure's gold works these out, where a page has only a sign for the currency, or a city.
 NOT_PRINTED = ("currency_code", "country")
 
@@ -73,7 +76,7 @@ def _write_large(path: Path) -> None:
         made_up_pages.write_long(path, pages=2000)
     else:
         image = made_up_pages.picture("TOTAL 4711.25", size=(1000, 1190)).resize((10_000, 11_900), Image.NEAREST)
-        image.convert("RGBA" if path.suffix == ".png" else "RGB").save(path)
+        image.convert("RGBA" if path.suffix == ".png" else "RGB").save(path, compression="tiff_lzw", method=0)
 
 
 def memory(folder: Path) -> None:
@@ -95,15 +98,37 @@ def memory(folder: Path) -> None:
         page.unlink()
 
 
+def plain(folder: Path, against: Path | None) -> None:
+    if against is None:
+        report("plain scoring", "not measured", "it needs --against")
+        return
+
+    def seconds(checkout: Path) -> float:
+        code = f"import sys; sys.path.insert(0, {str(checkout)!r}); from fieldscore.cli.main import main; main()"
+        files = folder / "cases.jsonl", folder / "predictions.jsonl"
+        return process_usage([sys.executable, "-c", code, "score", *files, "--json"]).cpu_seconds
+
+    workloads.write(folder, workloads.generate("mixed", 20_000))
+    ours, theirs = least(7, partial(seconds, ROOT), partial(seconds, against))
+    report("plain scoring, against the other", f"{ours / theirs:.2f}x ({ours:.2f} s, {theirs:.2f} s)", "no slower")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["memory", "boxes", "scans"], help="memory, boxes, scans")
-    parser.add_argument("--theirs", type=Path, default=THEIRS, help="holds docubench, azure-invoices and docile")
+    parser.add_argument("parts", nargs="*", default=["memory", "boxes", "scans", "plain"])
+    parser.add_argument("--theirs", type=Path, default=ROOT.parent / "shared/theirs", help="holds the scans")
+    parser.add_argument("--against", type=Path, help="another checkout of this package")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        parts = {
+            "memory": partial(memory, folder),
+            "boxes": partial(boxes, folder),
+            "scans": partial(scans, arguments.theirs),
+            "plain": partial(plain, folder, arguments.against),
+        }
         for part in arguments.parts:
-            {"memory": memory, "boxes": boxes, "scans": scans}[part](arguments.theirs if part == "scans" else folder)
+            parts[part]()
 
 
 if __name__ == "__main__":

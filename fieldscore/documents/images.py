@@ -23,7 +23,7 @@ _TOO_LARGE = f"its image has more than {MAX_IMAGE_PIXELS:,} pixels", "Scale it d
 _ORIENTATION = 0x0112
 _PAGE_AREA, _POINTS_A_PIXEL = 595 * 842, 0.75  # A4, and a pixel of CSS.
 _SMALLEST_LETTER = 6  # Pixels.
-_STRIP_PIXELS = 4_000_000
+_STRIP_PIXELS, _LANCZOS_REACH = 1_000_000, 3
 
 
 class Size(NamedTuple):
@@ -129,19 +129,25 @@ def _stretch(image: Any) -> float:
 
 def _on_white(image: Any, width: int, height: int) -> Any:
     """The image at this size, as RGB on white. It goes strip by strip, since one more whole copy may take 480 MB."""
-    library, step = _pillow("Image"), max(1, _STRIP_PIXELS // image.width)
-    areas = [(0, top, image.width, min(top + step, image.height)) for top in range(0, image.height, step)]
+    library, ratio = _pillow("Image"), image.height / height
+    step, reach = max(1, int(_STRIP_PIXELS / image.width / ratio)), _LANCZOS_REACH * max(ratio, 1)
+    strips = []  # The rows that each gives, and the area that they depend on.
+    for top in range(0, height, step):
+        rows = range(top, min(top + step, height))
+        first, last = max(int(top * ratio - reach), 0), min(math.ceil(rows.stop * ratio + reach), image.height)
+        strips.append((rows, (0, first, image.width, last)))
     is_deep = image.mode.startswith(("I", "F"))  # Plain conversion turns most of a 16-bit scan white.
-    brightest = is_deep and (max(image.crop(area).convert("F").getextrema()[1] for area in areas) or 1)
-    narrow = library.new("RGB", (width, image.height), "white")
-    for area in areas:
+    brightest = is_deep and (max(image.crop(area).convert("F").getextrema()[1] for _, area in strips) or 1)
+    page = library.new("RGB", (width, height), "white")
+    for rows, area in strips:
         strip = image.crop(area)
         if is_deep:
             strip = strip.convert("F").point(lambda level: level * (255 / brightest))
         strip = strip.convert("RGBA" if strip.has_transparency_data else "RGB")
-        strip = strip.resize((width, strip.height), library.Resampling.LANCZOS)
-        narrow.paste(strip, (0, area[1]), strip if strip.mode == "RGBA" else None)
-    return narrow.resize((width, height), library.Resampling.LANCZOS)
+        own = (0, rows.start * ratio - area[1], strip.width, min(rows.stop * ratio - area[1], strip.height))
+        strip = strip.resize((width, len(rows)), library.Resampling.LANCZOS, own)
+        page.paste(strip, (0, rows.start), strip if strip.mode == "RGBA" else None)
+    return page
 
 
 @contextmanager

@@ -58,3 +58,11 @@ def test_an_image_that_is_cut_short_is_not_read_in_part(tmp_path):
     (tmp_path / "a.jpg").write_bytes(whole.getvalue()[:-500])
     with pytest.raises(UnreadableError, match="damaged, or is not an image"):
         open_document(tmp_path / "a.jpg").pages()
+
+
+@pytest.mark.parametrize("size", [(300, 400), (111, 149), (300, 833), (7, 1)])
+def test_scaling_strip_by_strip_leaves_no_seams(monkeypatch, size):
+    monkeypatch.setattr(images, "_STRIP_PIXELS", 5_000)
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (400, 300, 3), np.uint8))
+    whole = noise.resize(size, Image.Resampling.LANCZOS)
+    assert abs(np.array(images._on_white(noise, *size), int) - np.array(whole)).max() <= 1
