@@ -58,7 +58,7 @@ def text_of(markup: str, reading: Reading) -> str:
             if tag == "table":
                 layout.end_table() if is_end else layout.start_table()
             elif tag == "tr":
-                layout.end_row()
+                layout.end_row() if is_end else layout.start_row()
             elif _BLOCKS.fullmatch(tag):
                 layout.end_line()
             elif own & {_APART, _CHILDREN_APART} or _CHILDREN_APART in outer:
@@ -76,7 +76,7 @@ def text_of(markup: str, reading: Reading) -> str:
 def _start(node: Any, layout: Layout, reading: Reading) -> None:
     tag, attributes = node.tag, node.attributes
     if tag in ("td", "th"):
-        layout.start_cell(attributes.get("colspan"))
+        layout.start_cell(attributes.get("colspan"), attributes.get("rowspan"))
     elif tag == "option" and "selected" in attributes:
         layout.write(f"{TICKED} ")
     elif tag == "input":

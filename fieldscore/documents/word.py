@@ -84,6 +84,11 @@ class _Document:
         is_deleted = element.tag == "tr" and element.find("trPr/del") is not None
         return not (element.tag in _SKIPPED or (is_prompt and element.find("sdtContent/tc") is None) or is_deleted)
 
+    def _is_raised(self, run: Element) -> bool:
+        own = setting(run, "rPr/rStyle")
+        is_lifted = self._styled(run, "rPr/position", own)[:1] not in ("", "-", "0")
+        return is_lifted or self._styled(run, "rPr/vertAlign", own) == "superscript"
+
     def _walk(self, element: Element, part: Part, layout: Layout, style: str) -> None:
         """Write an element's text to the layout. `style` is its paragraph's."""
         tag = element.tag
@@ -115,7 +120,7 @@ class _Document:
             if child.tag == "t":
                 font = next(element.iterfind("rPr/rFonts"), Element("")).get("ascii", "")
                 text = "".join(symbol(font, each) or each for each in child.text or "") if font else child.text or ""
-                layout.write(text, is_raised=setting(element, "rPr/vertAlign") == "superscript")
+                layout.write(text, is_raised=self._is_raised(element))
             else:
                 self._walk(child, part, layout, style)
         if tag == "tr":

@@ -43,6 +43,8 @@ def test_a_picture_inside_the_file_is_read_and_one_outside_is_named(shared, save
         ("<style>body{display:none}</style>Net 12", "Net 12"),
         ("Net <span style='text-decoration:line-through red'>15</span>12", "Net 12"),
         ("<ol start=3 type=a><li>x<li value=9>y<li>z</ol>", "c. x\ni. y\nj. z"),
+        ("<table><tr><td rowspan=2>a<td>b<td>c<tr><td>e<td>f<tr><td>g<td>h</table>", "a | b | c\n| e | f\ng | h"),
+        ("<table><tr><td>a<td rowspan=2 colspan=2>b<td>c<tr><td>e<td>f</table>", "a | b | | c\ne | | | f"),
         ("<ol reversed><li>x<li>y</ol>", "2. x\n1. y"),
         ("<input type=radio checked>Yes<input type=radio>No", "[x] Yes [ ] No"),
         ("<select><option>Red<option selected>Blue</select>", "Red\n[x] Blue"),

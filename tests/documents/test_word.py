@@ -89,6 +89,13 @@ def test_an_equation_does_not_join_its_numbers(read):
     assert read(*(f"<w:p><m:oMath>{each}</m:oMath></w:p>" for each in (half, cube))) == "3 1/2\n2^3"
 
 
+def test_a_digit_that_is_raised_by_a_style_or_by_its_position_stays_apart(document, read):
+    document.styles.add_style("Mark", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    line = "<w:p><w:r><w:t>450</w:t></w:r><w:r><w:rPr>{}</w:rPr><w:t>1</w:t></w:r></w:p>"
+    ways = ('<w:rStyle w:val="Mark"/>', '<w:position w:val="8"/>', '<w:position w:val="0"/>')
+    assert read(*map(line.format, ways)) == "450^1\n450^1\n4501"
+
+
 def test_a_text_box_is_read_once_and_a_field_gives_its_result(read):
     box = "<w:txbxContent><w:p><w:r><w:t>Paid</w:t></w:r></w:p></w:txbxContent>"
     either = f"""<c:AlternateContent xmlns:c="urn:c"><c:Choice><w:drawing>{box}</w:drawing></c:Choice>
