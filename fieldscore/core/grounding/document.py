@@ -1,20 +1,16 @@
-"""A case's state as text, and the places where values occur in it."""
+"""A case's state as text that can be searched, with its pages."""
 
 import bisect
 import json
-import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..base.boxes import Box
-from ..base.limits import MAX_LIST_ITEMS
 from ..base.values import to_json_type
-from ..fields.field import Field, Scalar
 from ..fields.mentions.searchable import Found, Span
 from ..matching.normalising import PLAIN_MARKS
 from .pages import Page, Paged
@@ -25,9 +21,7 @@ if TYPE_CHECKING:
 
 _CONTEXT = 140
 _LONGEST_MARK = 400
-_BESIDE = 40  # Characters from a field's name to a value that it labels.
 _ESCAPE = re.compile(r'\\[nrtf"\\]')
-_NAME_WORDS = re.compile(r"[A-Z]?[a-z]{3,}|[^\W\d_]{3,}")
 _BETWEEN_PAGES, _FORM_FEED = "\n\n", "\f"
 _CSV_HEADER = re.compile(r"^(?=[^\n,]*+,)(?!.*(?:[0-9],[0-9]|, )).*\n", re.MULTILINE)
 _LINE = re.compile(r'(?:[^"\n]++|"[^"]*+"|")*+\n?')
@@ -86,47 +80,6 @@ class Document:
         lines = [span, *getattr(span, "rest", ())]
         boxes = (box for begins, ends in lines for box in self.pages[at].boxes_of(begins - start, ends - start))
         return Place(span, at + 1, Box.around(boxes), is_guess)
-
-    def places(self, field: Field, value: Any, quote: Any = None) -> list[Span | None] | None:
-        """Where a value, or each item of a list, occurs in `text`. None if the field's type has no place.
-
-        A null has no entries, and nor has a union's boolean or choice in a list. `quote` is the passage that the
-        model cited, or a list of them.
-        """
-        if field.scalar is None or not field.scalar.has_place:
-            return None
-        if (value := to_json_type(value)) is None:
-            return []
-        items = value[:MAX_LIST_ITEMS] if field.item and isinstance(value, list) else [value]
-        quotes = quote if isinstance(quote, list) else [quote]
-        quoted = [span for each in quotes if isinstance(each, str) for span in self.spelt(each)]
-        places: list[Span | None] = []
-        repeats: Counter[Any] = Counter()
-        for item in map(to_json_type, items):
-            key = type(item), item if isinstance(item, str | int | float) else str(type(item)) + _short(item)
-            if (field, key) not in self._known:
-                self._known[field, key] = self._ranked(field.scalar, item)
-            if (found := self._known[field, key]) is not None:
-                ranked = (quoted and _within(found[0], quoted)) or found[1]
-                places.append(ranked[repeats[key] % len(ranked)] if ranked else None)
-                repeats[key] += 1
-        return places if places or not items else None
-
-    def _ranked(self, field: Scalar, value: Any) -> tuple[list[Span], list[Span]] | None:
-        """A value's places in the document's order, and best first."""
-        if (spans := field.spans(value, self)) is None:
-            return None
-        if len(spans) < 2:
-            return spans, spans
-        spelling, labels = field.spelling(value), self.scanned(_label_ends, field.path)
-
-        def rank(span: Span) -> tuple[bool, bool, float]:
-            at = bisect.bisect_right(labels, span[0])
-            behind = span[0] - labels[at - 1] if at else math.inf
-            ahead = abs(labels[at] - span[1]) + _BESIDE if at < len(labels) else math.inf
-            return behind > _BESIDE, self.text[span[0] : span[1]] != spelling, min(behind, ahead)
-
-        return spans, sorted(spans, key=rank)
 
     def passage(self, span: Span) -> list[tuple[str, bool]]:
         """The span with a line or so on either side, as runs of text that each say whether they are the span."""
@@ -211,27 +164,6 @@ def _with_cells_apart(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _short(value: Any) -> str:
-    """A text that tells dates and decimals apart. Lists and objects have no place, so they need none."""
-    return "" if isinstance(value, list | dict) else str(value)
-
-
 def _unescaped(escape: re.Match[str]) -> str:
     """The character that a JSON escape means, padded to the same length."""
     return "  " if escape[0][1].isalpha() else f"\u200b{escape[0][1]}"
-
-
-def _label_ends(document: Document, path: str) -> list[int]:
-    """Where the document has the field's name, or else any word of it."""
-    words = _NAME_WORDS.findall(path.rpartition(".")[2])
-    spans = _as_spelt(document, " ".join(words)) or [span for word in words for span in _as_spelt(document, word)]
-    return sorted(end for _, end in spans)
-
-
-def _within(spans: list[Span], passages: list[Span]) -> list[Span]:
-    return [
-        span
-        for start, end in passages
-        for span in spans[bisect.bisect_left(spans, (start,)) : bisect.bisect_left(spans, (end,))]
-        if span[1] <= end
-    ]

@@ -128,10 +128,10 @@ class _Table:
         def compare(one: Column, other: Column) -> int:
             """Negative if one column comes first, by the rows in which their values differ, or else by their names."""
             pairs = ((cell, row.cells.get(other)) for row, cell in self._columns[one].items())
-            starts = [(min(options[a]), min(options[b])) for a, b in pairs if a in options and b and b in options]
-            if lead := sum((a > b) - (a < b) for a, b in starts):
+            both = [(options[a], options[b]) for a, b in pairs if a in options and b and b in options]
+            if lead := sum((min(a) > max(b)) - (max(a) < min(b)) for a, b in both):
                 return lead
-            first, second = (self._heads(column, starts[0][0][0]) for column in (one, other))
+            first, second = (self._heads(column, min(both[0][0])[0]) for column in (one, other))
             return 0 if first is None or second is None else first - second
 
         @cache

@@ -60,7 +60,8 @@ def usual_offsets(rows: Sequence[Row], key: Column) -> Offsets:
     Each row votes for the distances that it has, as in a Hough transform.
     """
     keyed = [row for row in rows if key in row.cells]
-    step = pitch(row.cells[key].found.lines[0] for row in keyed) or math.inf
+    uses = Counter(row.cells[key].found for row in keyed)
+    step = pitch(line for found, rows_with_it in uses.items() for line in found.lines[:rows_with_it]) or math.inf
     votes: dict[Column, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     voters, near = Counter[Column](), Counter[Column]()
     for row in dict.fromkeys([*keyed[:: len(keyed) // _ROWS_VOTING + 1], keyed[-1]]):

@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fieldscore
+from fieldscore.core.base.address import ROOT
 from fieldscore.core.fields import languages
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.grounding.document import Document
+from fieldscore.core.grounding.places import Sought, locate
 from fieldscore.core.labels.case import read_cases
 from fieldscore.core.labels.gold import accepted
 
@@ -20,7 +22,12 @@ TABLE = 'n,ref,day,at,qty,price,sum\n5,00417,2018-06-29,21:30,2,100.00,"1,250"\n
 
 
 def places(state, kind, value, quote=None, name="x"):
-    return Document(state).places(Schema({name: kind}).root.leaves[0], value, quote)
+    return spans(Document(state), Schema({name: kind}).root.leaves[0], value, quote)
+
+
+def spans(document, field, value, quote=None):
+    (found,) = locate(document, [Sought(ROOT.member(field.path), field, value, quote and {"quote": quote})])
+    return found and [place and place.span for place in found]
 
 
 @pytest.mark.parametrize(
@@ -205,5 +212,5 @@ def test_nearly_all_gold_that_was_copied_from_a_document_is_found(shared, family
         document = Document(case.state)
         for field, gold, source in zip(case.schema.root.leaves, case.gold.values, case.gold.sources, strict=True):
             if source == "span":
-                found += document.places(field, accepted(gold)[0]) or []
+                found += spans(document, field, accepted(gold)[0]) or []
     assert found.count(None) <= 0.03 * len(found) > 0
