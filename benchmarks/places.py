@@ -116,11 +116,11 @@ def docile(folder: Path) -> None:
 
 
 def header_fields() -> None:
-    values = {
-        **{"number": "INV-2041", "seller": "Acme Tools Ltd", "buyer": "Birch Homes", "order": "PO 7731"},
-        **{"date": "2024-03-08", "due": "2024-04-07", "subtotal": 500, "tax": 100, "total": 600, "days": 30},
+    by_type: dict[str, dict[str, Any]] = {
+        "text": {"number": "INV-2041", "seller": "Acme Tools Ltd", "buyer": "Birch Homes", "order": "PO 7731"},
+        "date": {"date": "2024-03-08", "due": "2024-04-07"},
+        "number": {"subtotal": 500, "tax": 100, "total": 600, "days": 30},
     }
-    kinds = dict(zip(values, ["text"] * 4 + ["date"] * 2 + ["number"] * 4, strict=True))
     text = "\n".join(
         [
             "Acme Tools Ltd\nInvoice number INV-2041\nDate 8 March 2024\nDue 7 April 2024\nBirch Homes, PO 7731",
@@ -128,11 +128,15 @@ def header_fields() -> None:
             "Subtotal 500.00\nTax 100.00\nTotal 600.00\nPlease pay 600.00 to Acme Tools Ltd within 30 days.",
         ]
     )
-    fields = fieldscore.Schema(kinds).root.leaves
-    sought = [Sought(ROOT.member(field.path), field, values[field.path]) for field in fields]
+    fields = fieldscore.Schema({name: kind for kind, values in by_type.items() for name in values}).root.leaves
+    sought = [Sought(ROOT.member(field.path), field, by_type[field.type][field.path]) for field in fields]
     searched = Document(text)
-    for name, document in (("a new text", lambda: Document(text)), ("a text searched before", lambda: searched)):
-        seconds = min(timeit.repeat(lambda get=document: locate(get(), sought), number=1, repeat=200))  # type: ignore[misc]
+    calls = {
+        "a new text": lambda: locate(Document(text), sought),
+        "a text searched before": lambda: locate(searched, sought),
+    }
+    for name, call in calls.items():
+        seconds = min(timeit.repeat(call, number=1, repeat=200))
         report(f"ten fields in {name}", f"{seconds * 1000:.2f} ms for {len(text):,} characters", "")
 
 

@@ -73,4 +73,7 @@ class Folded:
             return True
         if _is_of_word(self._text[at - 1]) and _is_of_word(self._text[at]):
             return False
-        return self._origins[at - 1] != self._origins[at] and not _INSIDE_A_NUMBER.match(self._text, at)
+        if inside := _INSIDE_A_NUMBER.match(self._text, at):
+            # A hyphen before a gap may be the minus that ends a credit, as in 317.28-.
+            return self._given[self._origins[inside.end() - 1] - 1].isspace()
+        return bool(self._origins[at - 1] != self._origins[at])
