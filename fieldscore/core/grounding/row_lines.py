@@ -93,6 +93,7 @@ class _Group:
     tried: int = 0
     lines: list[tuple[float, int]] = field(default_factory=list)  # Each after its negated score.
     seen: set[int] = field(default_factory=set)
+    tie_breaks: dict[int, float] = field(default_factory=dict)  # By line. A group that loses a line asks again.
 
 
 class LineMatcher:
@@ -155,7 +156,10 @@ class LineMatcher:
         tied = [
             line for score, line in heap if score == heap[0][0] and (line == heap[0][1] or self._is_open(group, line))
         ]
-        ties = [self._score(group.context, line) - (line in self._others) * _TIE_BREAK for line in tied]
+        for line in tied:
+            if line not in group.tie_breaks:
+                group.tie_breaks[line] = self._score(group.context, line) - (line in self._others) * _TIE_BREAK
+        ties = [group.tie_breaks[line] for line in tied]
         best = max(ties, default=0)
         return (heap[0][0] if heap else 0, -best), sorted(
             line for line, own in zip(tied, ties, strict=True) if own == best
