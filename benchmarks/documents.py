@@ -83,7 +83,7 @@ def memory(folder: Path) -> None:
     gold, answers = folder / "gold.jsonl", folder / "answers.jsonl"
     gold.write_text(json.dumps({"id": "large", "fields": {"total": "number"}, "gold": {"total": 4711.25}}))
     answers.write_text(json.dumps({"id": "large", "prediction": {"total": 12.34}}))
-    for name, suffix in (("2,000 pages", ".pdf"), *product(["119 megapixels"], (".png", ".jpg", ".tif", ".webp"))):
+    for name, suffix in (("2,000 pages", ".pdf"), *product(["119 megapixels"], (".png", ".jpg", ".tif"))):
         path = folder / f"large{suffix}"
         # In a process of its own, because a child's peak memory starts from its parent's.
         (writer := multiprocessing.Process(target=_write_large, args=[path])).start()

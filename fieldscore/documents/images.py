@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from fieldscore.core.base.errors import require
-from fieldscore.core.base.limits import MAX_IMAGE_PIXELS, MAX_PAGES
+from fieldscore.core.base.limits import MAX_IMAGE_PIXELS, MAX_PAGES, MAX_WEBP_PIXELS
 from fieldscore.core.grounding.pages import Page, UnreadableError
 from fieldscore.documents import threads
 from fieldscore.documents.reading import LOGO, Reading
@@ -105,6 +105,8 @@ def _drawn(path: Path | IO[bytes], number: int, size: Size) -> Any:
             image.seek(number)
         if image.width * image.height > MAX_IMAGE_PIXELS:
             raise UnreadableError(*_TOO_LARGE)
+        if image.format == "WEBP" and image.width * image.height > MAX_WEBP_PIXELS:
+            raise UnreadableError(f"its image is WebP, with more than {MAX_WEBP_PIXELS:,} pixels", "Save it as JPEG")
         stretch = _stretch(image)
         scale = min(size.largest_scale(image.width, image.height * stretch), 1)
         image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale * stretch)))

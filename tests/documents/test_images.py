@@ -66,3 +66,10 @@ def test_scaling_strip_by_strip_leaves_no_seams(monkeypatch, size):
     noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (400, 300, 3), np.uint8))
     whole = noise.resize(size, Image.Resampling.LANCZOS)
     assert abs(np.array(images._on_white(noise, *size), int) - np.array(whole)).max() <= 1
+
+
+def test_a_webp_that_would_take_too_much_memory_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("fieldscore.documents.images.MAX_WEBP_PIXELS", 99)
+    Image.new("RGB", (10, 10)).save(tmp_path / "a.webp")
+    with pytest.raises(UnreadableError, match="Save it as JPEG"):
+        open_document(tmp_path / "a.webp").images(range(1))

@@ -134,7 +134,9 @@ def test_a_scan_that_lies_turned_is_read_and_its_boxes_are_on_the_page_as_it_lie
         textract = {"a": {"ExpenseDocuments": [{"SummaryFields": [field]}]}}
         return fieldscore.score(textract, {"a": {"TERMS": TOTAL}}, documents=tmp_path, ground=True)["false_citation"]
 
-    assert (is_false(*inked), is_false(0.45, 0.45, 0.55, 0.55)) == (0, 1)
+    ys, xs = (np.array(picture(TOTAL, size=(400, 200)).convert("L")) < 128).nonzero()
+    upright = [xs.min() / 400, ys.min() / 200, xs.max() / 400, ys.max() / 200]
+    assert (is_false(*inked), is_false(*upright), is_false(0.45, 0.45, 0.55, 0.55)) == (0, 0, 1)
 
 
 def test_the_cache_is_private_and_goes_by_content(tmp_path, cache, monkeypatch):

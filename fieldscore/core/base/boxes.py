@@ -22,6 +22,10 @@ class Box(NamedTuple):
     def area(self) -> float:
         return max(self.right - self.left, 0) * max(self.bottom - self.top, 0)
 
+    def turned(self, quarters: int) -> "Box":
+        """The box on its page once that is turned clockwise by so many quarters."""
+        return Box(1 - self.bottom, self.left, 1 - self.top, self.right).turned(quarters - 1) if quarters else self
+
     def holds_centre_of(self, other: "Box") -> bool:
         x, y = (other.left + other.right) / 2, (other.top + other.bottom) / 2
         return self.left <= x <= self.right and self.top <= y <= self.bottom

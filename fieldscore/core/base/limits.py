@@ -22,3 +22,4 @@ MAX_DOCUMENT_BYTES = 256 * 2**20  # Of a file in `--documents`.
 MAX_DOCUMENT_CHARACTERS = 20_000_000
 MAX_PAGES = 2_000
 MAX_IMAGE_PIXELS = 120_000_000  # Of one page. Decoded, it takes 480 MB.
+MAX_WEBP_PIXELS = 48_000_000  # Its decoder holds four copies.

@@ -92,9 +92,11 @@ def spans_within(document: "Document", spans: list[Span], region: Region) -> lis
     for number in numbers if region.page is None else numbers[region.page - 1 : region.page]:
         page, start = document.pages[number - 1], document.page_starts[number - 1]
         first = bisect.bisect_right(spans, start, key=lambda span: span[1])
+        # Of a scan that lies turned, some tools give boxes on the page as it lies, and others set it upright first.
+        boxes = {region.box, region.box.turned(page.turns)} if region.box else ()
         for span in spans[first : bisect.bisect_left(spans, (start + len(page.text),))]:
             own = Box.around(page.boxes_of(span[0] - start, span[1] - start)) if region.box else None
-            if not (own and region.box) or region.box.holds_centre_of(own) or own.holds_centre_of(region.box):
+            if not own or any(box.holds_centre_of(own) or own.holds_centre_of(box) for box in boxes):
                 found.append(span)
     return found
 

@@ -33,6 +33,11 @@ class Page:
     # Phrases that stand one beneath the other and are apart in `text`, as in a wrapped cell: each one's start and end.
     stacks: Sequence[NDArray[np.int32]] = ()
 
+    @property
+    def turns(self) -> int:
+        """By how many quarters most of its writing lies turned clockwise, as in a scan that was fed sideways."""
+        return 0 if self.directions is None else int(np.bincount(self.directions, minlength=1).argmax())
+
     def boxes_of(self, start: int, end: int) -> list[Box]:
         """The box of each word between two offsets. Part of a word gets its share of the word's length."""
         if self.words is None or self.boxes is None:
