@@ -22,6 +22,8 @@ from .core.tagging.result import score_tags as score_tags
 from .core.tagging.to_fields import tags_to_fields as tags_to_fields
 from .core.tagging.trainer import TrainerMetrics as TrainerMetrics
 from .families import load_cases as load_cases
+from .labelling.question import Question as Question
+from .labelling.session import Labelling as Labelling
 from .production.auditing import Audit as Audit
 from .production.auditing import audit as audit
 from .production.calibrating import calibrate as calibrate

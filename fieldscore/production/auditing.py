@@ -102,7 +102,7 @@ def audit(
     cases, folder = open_batch(cases, documents, options, [predictions, policy, *sheets, out, gold])
 
     def batch() -> Iterator[RoutedCase]:
-        references = without_gold(open_files(None, cases, options.encoding)[1], chosen, options)
+        references = without_gold(open_files(None, cases, options.encoding)[1], chosen.schema, options)
         opened = open_gold(references, chosen.schema, options)
         read = read_cases(opened.records, opened.schema, options, needs_gold=False)
         return routed.read_routed(predictions, map(folder, read) if folder else read, chosen)

@@ -7,11 +7,12 @@ from typing import Any
 
 from fieldscore.core.answers.predictions import Prediction
 from fieldscore.core.base.declarations import Option, options_of
-from fieldscore.core.base.errors import Advice, InputError, errors_at
+from fieldscore.core.base.errors import Advice, InputError, Part, errors_at
 from fieldscore.core.base.keyed import Keyed
 from fieldscore.core.base.located import as_object, peek
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
+from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.open_gold import documents_in
 from fieldscore.core.inputs.sheets.workbook import Workbook
 from fieldscore.core.inputs.sources import shaped
@@ -24,6 +25,10 @@ File = str | os.PathLike[str]
 # A policy settles all the other options.
 FILE_OPTIONS = options_of(Options, "id_column", "encoding", "ocr")
 CORRECTION_OPTIONS = options_of(Options, "date_order", "decimal", "list_separator")
+_NO_ONE_SCHEMA = (
+    'this document has no "fields", and the policy has no one schema. ',
+    'Give each document its "fields", or calibrate with one schema.',
+)
 
 
 def as_policy(given: Policy | File) -> Policy:
@@ -38,20 +43,18 @@ def options_of_batch(policy: Policy, offered: list[Option], given: dict[str, Any
     return replace(policy.options, limit=None, missing="fail", **own)
 
 
-def without_gold(opened: Any, policy: Policy, options: Options) -> Any:
+def without_gold(opened: Any, schema: Any, options: Options, if_no_schema: tuple[Part, ...] = _NO_ONE_SCHEMA) -> Any:
     """The documents, ready to be read as cases. No schema is ever inferred from their keys."""
-    given = shaped(opened, "references", policy.schema.fields if policy.schema else {})
-    given = documents_in(given, policy.schema, options) if isinstance(given, Workbook) else given
-    if policy.schema or isinstance(given, Workbook):
+    one = schema if isinstance(schema, Schema) else None
+    given = shaped(opened, "references", one.fields if one else {})
+    given = documents_in(given, one, options) if isinstance(given, Workbook) else given
+    if schema or isinstance(given, Workbook):
         return given
     head, rows = peek(given)
     for place, first in [head] if head else ():
         with errors_at(place):
             if as_object(first.record if isinstance(first, Keyed) else first, "a case").get("fields") is None:
-                raise InputError(
-                    'this document has no "fields", and the policy has no one schema. Give each document its '
-                    '"fields", or calibrate with one schema.'
-                )
+                raise InputError(*if_no_schema)
     return replace(given, rows=rows)
 
 

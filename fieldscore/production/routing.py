@@ -174,7 +174,7 @@ def _read(
     readers = [AnswerReader(options) for _ in runs]
     opened = (open_files(run, cases, options.encoding) for run in runs)
     streams = [
-        open_run(run, without_gold(documents, policy, options), policy.schema, options, needs_gold=False)
+        open_run(run, without_gold(documents, policy.schema, options), policy.schema, options, needs_gold=False)
         for run, documents in opened
     ]
     for pairs in zip(*streams, strict=True):

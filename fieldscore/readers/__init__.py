@@ -18,6 +18,7 @@ _MODULES = {
 }
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".zip", ".gz", ".pdf", ".docx", ".yaml", ".yml")
 SUFFIXES = tuple(_MODULES)
+_SQLITE = b"SQLite format 3\0"
 
 
 def is_file(given: Any) -> bool:
@@ -48,7 +49,17 @@ def open_files(predictions: Any, references: Any, encoding: str | Iterable[str] 
 
 
 def _module(source: Source) -> str:
-    return "folders" if source.path.is_dir() else _MODULES.get(source.suffix, "jsonl")
+    if source.path.is_dir():
+        return "folders"
+    return "labels" if is_database(source) else _MODULES.get(source.suffix, "jsonl")
+
+
+def is_database(source: Source) -> bool:
+    """Whether it is SQLite, as a file of labels is under any name."""
+    if not source.path.is_file():  # A pipe can be read only once.
+        return False
+    with source.open() as file:
+        return file.read(len(_SQLITE)) == _SQLITE
 
 
 def _read(source: Source) -> Any:

@@ -50,5 +50,6 @@ def open_run(
     declared = {name for own in gold.own_schemas for name in own.fields}
     are_folders = (isinstance(each, FolderRecords) for each in (references, predictions))
     how = Joining(options.missing, population, declared, *are_folders)
-    run = conventions.watching(join(cases, records, how))
+    joined = join(cases, records, how)
+    run = conventions.watching(pair for pair in joined if not (pair[0].watched and pair[0].watched.is_left_out))
     return finder.watching(run) if finder else run

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle, islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,14 @@ class Sample:
     unstated: float  # The share of the fields that version 1 gold neither labels nor stands for.
 
 
+class _End(NamedTuple):
+    """A list, and the position after its last gold item."""
+
+    field: Field
+    parent: Item | None
+    position: int
+
+
 class Weights:
     """Collects the weights of a run's sampled cases."""
 
@@ -61,16 +70,12 @@ class Weights:
         for address, items in extra.items():
             if not _chance_of(items[0].field, items[0].parent, sampling):
                 self._weigh_extra_items(rows, items, sampling.counts.get(address))
-        lists = {str(address_of(item.field, item.parent)): item for item in rows.items[first_item:] if item.gold}
-        for address, count in sampling.counts.items():
-            if (left_out := count.items_left_out - len(extra.get(address, ()))) > 0 and address in lists:
-                self._add_left_out(
-                    rows,
-                    lists[address],
-                    left_out,
-                    count,
-                    failed(answers) if isinstance(answers, Failure) else ITEM_UNCOUNTED,
-                )
+        if sampling.counts:
+            lost = failed(answers) if isinstance(answers, Failure) else ITEM_UNCOUNTED
+            for address, end in self._ends_of_lists(rows, first_row, first_item, item_of, sampling).items():
+                count = sampling.counts[address]
+                if (left_out := count.items_left_out - len(extra.get(address, ()))) > 0:
+                    self._add_left_out(rows, end, left_out, count, lost)
         self._has_counts |= bool(sampling.counts)
         if sampling.unstated:
             self._unstated += sampling.unstated
@@ -101,11 +106,27 @@ class Weights:
                     self._unknown[row] = True
                     self._uncounted += [] if count else [row]
 
-    def _add_left_out(self, rows: Rows, sibling: Item, items: int, count: Count, verdict: Verdict) -> None:
+    def _ends_of_lists(
+        self, rows: Rows, first_row: int, first_item: int, item_of: dict[int, Item], sampling: Sampling
+    ) -> dict[str, _End]:
+        """Where each counted list's gold ends. One that has items, of which none is known, is not null."""
+        ends = {
+            str(address_of(item.field, item.parent)): _End(item.field, item.parent, item.gold.position + 1)
+            for item in rows.items[first_item:]
+            if item.gold
+        }
+        for row in range(first_row, len(rows.fields)):
+            field, within = rows.fields[row], item_of.get(row)
+            if field.record and (address := str(address_of(field, within))) in sampling.counts:
+                ends[address] = _End(field, within, 0)
+                if address not in sampling.chances:
+                    rows.verdicts[row] = NOT_LABELLED
+        return {address: ends[address] for address in sampling.counts if address in ends}
+
+    def _add_left_out(self, rows: Rows, end: _End, items: int, count: Count, verdict: Verdict) -> None:
         """A missed row for each value of the items that a count shows to be missing."""
-        assert sibling.field.record
-        leaves = [leaf for leaf in sibling.field.record.leaves if leaf.weight and not leaf.is_key]
-        first = (sibling.gold_position or 0) + 1  # The sibling is the last of its list.
+        assert end.field.record
+        leaves = [leaf for leaf in end.field.record.leaves if leaf.weight and not leaf.is_key]
         values = round(count.values_left_out * items / count.items_left_out)
         for at in range(items):
             start = len(rows.fields)
@@ -114,7 +135,7 @@ class Weights:
                 rows.add_leaf(leaf, None, UNSPECIFIED, NO_ANSWER_GIVEN, verdict)
                 rows.golds.sources[-1] = UNSPECIFIED  # It has a value, though nobody wrote it down.
             rows.items.append(
-                Item(sibling.field, GoldLeaves([], [], first + at), None, sibling.parent, start, len(rows.fields))
+                Item(end.field, GoldLeaves([], [], end.position + at), None, end.parent, start, len(rows.fields))
             )
 
     def _compare_orders(self, rows: Rows, record: RecordField, golds: GoldLeaves, answers: Answers) -> None:

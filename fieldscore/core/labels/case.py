@@ -18,7 +18,7 @@ from ..matching.rules import BENCHMARK, STRICT, Rules
 from .gold import GoldLeaves
 from .gold_faults import BROKEN, GoldFaults
 from .gold_reader import GoldReader
-from .sampled import Sampling, read_sampled
+from .sampled import Sampling, Watched, read_sampled, read_watched
 
 DEFAULT_FAMILY = "default"
 _NOT_GOLD = frozenset({"id", *ABOUT_THE_CASE})
@@ -38,6 +38,7 @@ class Case:
     place: str
     rules: Rules  # Those that judge it unless the user names others.
     sampling: Sampling | None = None  # If only a sample of its answers is labelled.
+    watched: Watched | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +83,8 @@ def read_cases(
                     raise InputError(_NO_GOLD)
                 only_ids += 1
             case = _read_case(record, schema, schemas, position, place, reader, matching)
+            if "labelling" in record and "gold" in record:
+                case.watched = read_watched(record["labelling"], options)
             if case.id in places:
                 raise InputError(f"the id {show(case.id)} is also at {places[case.id]}. Give each case its own id.")
         except InputError as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..base.address import ROOT, Address
-from ..base.errors import InputError
+from ..base.errors import Advice, InputError, warn
 from ..base.limits import MAX_CELLS, MAX_NESTING
 from ..base.options import Options
 from ..base.wording import show
@@ -42,6 +42,26 @@ class Sampling:
     def definition(self) -> Any:
         counts = {address: (each.chance, each.values_left_out) for address, each in self.counts.items()}
         return [sorted(each.items()) for each in (self.chances, counts, self.skipped)]
+
+
+@dataclass(frozen=True)
+class Watched:
+    """Gold from `label`, whose maker saw the comparison while labelling and may have stopped because of it."""
+
+    answers: int
+    is_final: bool  # It ends where the plan ended, or has every dispute.
+    is_left_out: bool  # This document is not finished, where documents are labelled whole.
+
+
+def read_watched(stamp: Any, options: Options) -> Watched:
+    """Read a case's key `labelling`."""
+    if not isinstance(stamp, Mapping) or type(answers := stamp.get("answers")) is not int or answers < 0:
+        raise InputError(f'"labelling" is {show(stamp)}. Leave it as label wrote it.')
+    if stamp.get("coerce") and not options.coerce:
+        warn(
+            Advice("These labels were chosen with {coerce}. Add it, for the figures that label showed."), about="coerce"
+        )
+    return Watched(answers, bool(stamp.get("final")), bool(stamp.get("left_out")))
 
 
 def read_sampled(
@@ -123,6 +143,8 @@ def _chance(key: str, said: Any) -> float:
 
 def _count(key: str, said: Any, field: Field) -> Count:
     values = said.get("values_left_out") if isinstance(said, Mapping) else None
+    if values is None and field.record and isinstance(said, Mapping) and type(said.get("items_left_out")) is int:
+        values = said["items_left_out"] * len(field.record.leaves)  # No run has a row to go by.
     if type(values) is not int or not 0 <= values <= MAX_CELLS or not field.record:
         raise InputError(f'{show(key)} is {show(said)}. Write it as {{"chance": 0.25, "values_left_out": 2}}.')
     items = said.get("items_left_out")
@@ -156,5 +178,6 @@ def _give_stand_ins(record: RecordField, golds: GoldLeaves, answered: GoldLeaves
         elif leaf.record or not (both := (*accepted(gold), *accepted(theirs))):
             values.append(theirs if gold is UNLABELLED else gold)
         else:
-            values.append(both if both[0] != both[-1] else both[0])
+            distinct = tuple(each for at, each in enumerate(both) if each not in both[:at])
+            values.append(distinct if len(distinct) > 1 else both[0])
     return replace(golds, values=values)
