@@ -45,7 +45,8 @@ class StandIn:
             gold = [row for row in gold or () if id(row) not in had] or None
         if type(gold) is tuple:
             return {"value": gold[0], "alternatives": list(gold[1:])}
-        return {"value": plain_value(field, _as_answer(field, gold), rules)}
+        value = plain_value(field, _as_answer(field, gold), rules)
+        return {"value": value} if isinstance(value, dict) else value
 
     def _holder(self, case: Case, field: Field, within: dict[str, Any]) -> tuple[RecordField, GoldLeaves | None]:
         """The gold's case or line item that has this field."""

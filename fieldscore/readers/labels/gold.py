@@ -139,7 +139,7 @@ class _Document:
     def _list(self, node: Node, address: str, same: tuple[Any, float] | None) -> Pair:
         rows: list[Pair] = []
         more: list[tuple[Members, Any, float]] = []  # Second rows that one question turned out to be about.
-        real = 0.0
+        real, invented = 0.0, list[float]()  # The chances of the rows that are not real.
         for position, row in enumerate(node["rows"]):
             within, members = f"{address}[{position}]", row["members"]
             if same or "strata" not in row:
@@ -150,6 +150,7 @@ class _Document:
             if found is NOT_CHECKED or not found:
                 rows.append(self._record(members, within, (found or None, chance)))
                 real += self.sample.rows_found / max(self.sample.rows_settled, 1) if found else 0
+                invented += [] if found else [chance]
                 continue
             self.checked |= dict.fromkeys((within + suffix for suffix in members), chance)
             # With two rows, what the runs answered would make each run's item fit both.
@@ -162,11 +163,15 @@ class _Document:
         gold, answered = [each for each, _ in rows], [each for _, each in rows]
         if same:
             return gold or same[0], answered
-        return self._with_the_rest(node, address, gold, real), answered
+        rest = self._label(address + (MISSING if self.sample.is_whole else COUNT), node)
+        if gold and len(invented) == len(gold) and (not rest[0] or rest[1] < 0):  # A run that answered null is right.
+            self.checked = {key: each for key, each in self.checked.items() if not key.startswith(f"{address}[")}
+            self.checked[address] = min(invented)
+            return None, None
+        return self._with_the_rest(node, address, gold, real, *rest), answered
 
-    def _with_the_rest(self, node: Node, address: str, gold: list[Any], real: float) -> Any:
+    def _with_the_rest(self, node: Node, address: str, gold: list[Any], real: float, found: Any, chance: float) -> Any:
         """A list's gold, with what its own question found. `real` is how many of the frame's rows are real."""
-        found, chance = self._label(address + (MISSING if self.sample.is_whole else COUNT), node)
         if found is NOT_CHECKED:
             if not gold or self.sample.is_whole:
                 self._note(address, found, chance)
