@@ -29,6 +29,7 @@ from fieldscore.labelling.forgiving import Offer, offers, with_accepted
 from fieldscore.labelling.job import Job
 from fieldscore.labelling.lineup import Lineup, Unit
 from fieldscore.labelling.schemas import check_schema, stored_schema
+from fieldscore.labelling.standing import standing_of
 from fieldscore.production.batch import repeatable, without_gold
 from fieldscore.readers import open_files
 from fieldscore.readers.labels.frame import NO_STRATUM, Members
@@ -202,7 +203,8 @@ class Labelling(Job):
         return results
 
     def standing(self) -> dict[str, Any]:
-        return {"sentence": "", "estimates": []}
+        """What the labels say so far, as JSON: `sentence`, `estimates`, `more_questions` and `is_settled`."""
+        return standing_of(self.results())
 
 
 _NO_SCHEMA = ('this document has no "fields". ', Advice("Give a schema ({schema}).", code=Code.GIVE_SCHEMA))

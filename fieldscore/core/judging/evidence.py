@@ -18,6 +18,7 @@ from ..grounding.places import Places
 from ..labels.case import Case
 from ..labels.fingerprint import case_digest
 from ..labels.gold import accepted
+from ..labels.sampled import Watched
 from ..matching.rules import Rules
 from ..matching.verdicts import FAILED, OUTCOMES, Reason, Verdict
 from .categorical import Categorical
@@ -80,6 +81,11 @@ class Evidence(Remembers):
     def documents(self) -> Categorical[str]:
         """The document of each case."""
         return documents_of(self.cases, None if self.cluster is None else self.tags[self.cluster])
+
+    @cached_property
+    def watched(self) -> Watched | None:
+        """How far the labelling had come, if the gold is from `label`."""
+        return next((case.watched for case in self.cases if case.watched), None)
 
     @cached_property
     def digests(self) -> list[bytes]:

@@ -51,17 +51,22 @@ class Watched:
     answers: int
     is_final: bool  # It ends where the plan ended, or has every dispute.
     is_left_out: bool  # This document is not finished, where documents are labelled whole.
+    planned: int  # The answers at which the plan ends.
+    disputes: int  # Where documents are labelled whole, every question counts as one.
+    disputes_left: int
 
 
 def read_watched(stamp: Any, options: Options) -> Watched:
     """Read a case's key `labelling`."""
-    if not isinstance(stamp, Mapping) or type(answers := stamp.get("answers")) is not int or answers < 0:
+    keys = "answers", "planned", "disputes", "disputes_left"
+    if not isinstance(stamp, Mapping) or not all(type(stamp.get(key)) is int and stamp[key] >= 0 for key in keys):
         raise InputError(f'"labelling" is {show(stamp)}. Leave it as label wrote it.')
     if stamp.get("coerce") and not options.coerce:
         warn(
             Advice("These labels were chosen with {coerce}. Add it, for the figures that label showed."), about="coerce"
         )
-    return Watched(answers, bool(stamp.get("final")), bool(stamp.get("left_out")))
+    counts = {key: stamp[key] for key in keys}
+    return Watched(is_final=bool(stamp.get("final")), is_left_out=bool(stamp.get("left_out")), **counts)
 
 
 def read_sampled(

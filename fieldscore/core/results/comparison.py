@@ -17,6 +17,7 @@ from ..measures.accuracy import HEADLINE
 from ..measures.measure import Measure, system_measures
 from ..stats.intervals import check_level_and_seed
 from ..stats.multiple_tests import holm_factors
+from ..stats.sequential import questions_needed
 from .changes import fixed_fields, fixed_rows
 from .differences import TOO_CLOSE, UNCHANGED, Difference, Tested, Tester
 from .names import meaning_of, sliced, title_of
@@ -109,6 +110,8 @@ class Comparison:
         found = self[self.measure]
         if found.verdict != TOO_CLOSE or not found.difference or abs(found.difference) < 1e-9 or self._failures_decide:
             return None
+        if self._result._table.evidence.watched:
+            return None  # Its noise is also the sample's. See `more_questions`.
         needed = sum(map(NormalDist().inv_cdf, (1 - (1 - self.level) / 2 / self._pairs, _POWER)))
         cases = int(np.count_nonzero(self._resolve(self.measure)[1].first_of_case))
         times = (needed * self._tested(self.measure).tests[0].spread / found.difference) ** 2
@@ -150,6 +153,12 @@ class Comparison:
         if self._failures_decide:
             cause = "skipped questions" if self._result._table.unknown.any() else "failed cases"
             return f"{close}, but {cause} could explain that."
+        if self._result._table.evidence.watched and measure.needs_labels:
+            if questions := more_questions(self):
+                return f"{close}. If that holds, about {counted(questions, 'more question')} would tell."
+            if self._result._table.evidence.watched.disputes_left:
+                return f"{close}. If that holds, settling every dispute would not tell: more documents are needed."
+            return f"{close}. To tell, label these runs on more documents."
         more = self.more_cases
         return (
             f"{close}." if more is None else f"{close}. If that holds, about {counted(more, 'more case')} would tell."
@@ -195,6 +204,21 @@ def count_changes(comparison: Comparison) -> tuple[int, int]:
     """How many fields were fixed and how many broken, without listing them."""
     new, old = comparison._result._table, comparison._baseline._table
     return len(fixed_rows(old, new)[0]), len(fixed_rows(new, old)[0])
+
+
+def more_questions(comparison: Comparison) -> int | None:
+    """If too close to call on gold from `label`: roughly how many more questions would tell, if any number would."""
+    table, tested = comparison._result._table, comparison._tested(comparison.measure)
+    watched = table.evidence.watched
+    if not (watched and watched.disputes_left and comparison.verdict == TOO_CLOSE and tested.tests_agree):
+        return None
+    test, unasked = min(tested.tests, key=lambda each: abs(each.difference)), watched.disputes_left / watched.disputes
+    variance = test.spread**2
+    if table.sample_weight is not None:  # What the fields of a document share does not shrink.
+        label = 1 / max(1 - unasked, 1 / watched.disputes) / table.sample_weight[table.scored].sum()
+        variance = min(variance, (sum(count_changes(comparison)) + 1) * label**2)
+    more = questions_needed(test, watched, tested.alpha / comparison._pairs, variance * unasked)
+    return more and round(more, 2 - len(str(more)))
 
 
 def carriers_note(comparison: Comparison) -> str | None:

@@ -30,8 +30,10 @@ def gold_cases(store: Store, *, only_labelled: bool = False) -> Iterator[dict[st
         sample.count(id, frame)
     if sample.has_lists and not (sample.is_whole or sample.has_counts or only_labelled):
         warn("no list has been counted, so rows that every run lost are not in the estimates.", at=store.name)
-    is_final = len(entries) == plans[-1]["ends_at"] or sample.has_every_dispute
+    (disputes, left), planned = sample.disputes, plans[-1]["ends_at"]
+    is_final = len(entries) == planned or (disputes > 0 and not left)
     stamp = {"answers": len(entries), "final": is_final, "coerce": options.get("coerce", False)}
+    stamp |= {"planned": planned, "disputes": disputes, "disputes_left": left}
     for id, about, frame in documents:
         if only_labelled and id not in sample.touched and sample.represents(frame):
             continue
@@ -75,10 +77,10 @@ class _Sample:
         return self.is_whole or all(self.settled[class_of(node)] for _, node in questions(frame))
 
     @property
-    def has_every_dispute(self) -> bool:
-        """Whether the difference between the runs has nothing left to ask."""
+    def disputes(self) -> tuple[int, int]:
+        """How many questions bear on the difference between the runs, and how many of those are not yet asked."""
         wanted = [kind for kind in self.size if self.is_whole or kind[self.plans - 1 :] == DISPUTED]
-        return bool(wanted) and all(self.asked[kind] == self.size[kind] for kind in wanted)
+        return sum(self.size[kind] for kind in wanted), sum(self.size[kind] - self.asked[kind] for kind in wanted)
 
 
 @dataclass
