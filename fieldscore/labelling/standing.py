@@ -28,5 +28,5 @@ def standing_of(results: dict[str, Result]) -> dict[str, Any]:
         each for each in standings.comparisons if best in each.names and each.verdict in (TOO_CLOSE, UNDEFINED)
     ]
     needed = [more_questions(each) for each in undecided]
-    most = None if None in needed else max(filter(None, needed), default=None)
-    return found | {"sentence": standings.sentence, "more_questions": most, "is_settled": not undecided}
+    more = None if None in needed else max(filter(None, needed), default=None)
+    return found | {"sentence": standings.sentence, "more_questions": more, "is_settled": not undecided}

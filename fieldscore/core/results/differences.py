@@ -94,7 +94,7 @@ class Tester:
         alpha = round(1 - self.level, DIGITS)
         tests = [paired_test(measure, *tables, alpha, self.seed) for tables in readings]
         if (watched := self.ours.watched) and measure.needs_labels and tests[0]:
-            unseen = _worth_of_a_label(measure, *readings[0], watched, tests[0])
+            unseen = worth_of_a_label(measure, *readings[0], watched, tests[0])
             tests = [test and allowing_for_looks(test, watched, unseen) for test in tests]
         value, baseline = (value_of(measure, table) for table in readings[0])
         return Tested(measure, value, baseline, list(filter(None, tests)) if tests[0] else [], alpha)
@@ -110,7 +110,7 @@ class Tester:
         return across(self.ours, self.theirs), across(self.theirs, self.ours)
 
 
-def _worth_of_a_label(measure: Measure, ours: Table, theirs: Table, watched: Watched, test: PairedTest) -> float:
+def worth_of_a_label(measure: Measure, ours: Table, theirs: Table, watched: Watched, test: PairedTest) -> float:
     """What one more label could add to the difference. It is 0 if the runs leave nothing to ask."""
     weights = np.ones(len(ours)) if ours.sample_weight is None else ours.sample_weight
     if watched.disputes_left:
