@@ -79,9 +79,10 @@ class DocumentFolder(Library):
     def files(self, besides: Iterable[object] = ()) -> list[Path]:
         """Its files at any depth, but for `besides` and what those hold."""
         others = {Path(each).resolve() for each in besides if isinstance(each, str | os.PathLike)}
-        others -= {self.path.resolve(), *self.path.resolve().parents}
+        others -= {own := self.path.resolve()}
         files = (path for path in files_in(self.path) if not path.name.startswith(_LOCK))
-        return [path for path in files if not any(map(path.resolve().is_relative_to, others))]
+        inside = [self.path / each.relative_to(own) for each in others if each.is_relative_to(own)]
+        return [path for path in files if not any(map(path.is_relative_to, inside))]
 
     def cases(self, besides: Iterable[object] = ()) -> FolderRecords:
         """A case without gold for each document. Its id is the file's name or, if names repeat, its path."""

@@ -39,11 +39,7 @@ class _Leaf(NamedTuple):
     suffix: str
     names: list[str]
     field: Field
-
-    @property
-    def is_list(self) -> bool:
-        """Whether its items are asked about one by one. A map is one value."""
-        return bool(self.field.record and not self.field.record.is_keyed)
+    is_list: bool  # Whether its items are asked about one by one. A map is one value.
 
 
 @dataclass
@@ -56,30 +52,49 @@ class Lineup:
     rules: Rules
     is_whole: bool
     units: list[Unit] = field(default_factory=list)
+    _plain: dict[int, dict[int, Any]] = field(default_factory=dict)
 
     def extend(self, frame: Members) -> list[Unit]:
         self._record(self.case.schema.root, frame, ROOT, {name: (own, ROOT) for name, own in self.answers.items()})
         return self.units
 
+    def _values(self, record: RecordField, own: Answers) -> dict[int, Any]:
+        """A case's or an item's plain values, by their leaves' positions."""
+        if id(own) not in self._plain:
+            leaves = (leaf for leaf in _leaves(record) if not leaf.is_list)
+            self._plain[id(own)] = {
+                leaf.at: plain_value(leaf.field, own.values[leaf.at], self.rules) for leaf in leaves
+            }
+        return self._plain[id(own)]
+
     def _record(self, record: RecordField, members: Members, address: Address, held: Held) -> None:
-        row = self._shown(record, held) if address.text else {}
+        plain = {name: self._values(record, own) for name, (own, _) in held.items()}
+        row: dict[str, Any] = {}  # The values on which the runs agree. Any other would show whose a candidate is.
         for leaf in _leaves(record):
-            given = {name: own.values[leaf.at] for name, (own, _) in held.items()}
-            if leaf.names[-1] == OTHER_KEYS and leaf.suffix not in members and not any(given.values()):
+            if leaf.names[-1] == OTHER_KEYS and not (
+                leaf.suffix in members or any(each[leaf.at] for each in plain.values())
+            ):
                 continue  # That nobody has other keys is no answer.
             node, own = _node(members, leaf), address.member(leaf.suffix)
             node.setdefault("strata", "")
-            within = {name: theirs.member(leaf.suffix) for name, (_, theirs) in held.items()}
+            within = {
+                name: own if theirs == address else theirs.member(leaf.suffix) for name, (_, theirs) in held.items()
+            }
             if leaf.is_list:
+                given = {name: each.values[leaf.at] for name, (each, _) in held.items()}
                 self._list(leaf.field, node, own, given, within, row)
-            elif held:
-                values = {name: plain_value(leaf.field, given.get(name), self.rules) for name in self.runs}
-                topic = Topic(self.case, own.text, Kind.VALUE, leaf.field, values, within, row)
-                confidence = next(iter(held.values()))[0].confidences[leaf.at]
-                self.units.append(Unit(topic, node, self._stratum(leaf.field, values), confidence))
-            else:  # Only earlier runs have its row, or every run failed.
-                seen = dict.fromkeys(self.runs)
-                self.units.append(Unit(Topic(self.case, own.text, Kind.VALUE, leaf.field, seen, {}, row), node, NULL))
+                continue
+            values = {name: plain[name][leaf.at] if name in plain else None for name in self.runs}
+            stratum, confidences = (
+                self._stratum(leaf.field, values),
+                [each.confidences[leaf.at] for each, _ in held.values()],
+            )
+            if address.text and plain:
+                first, *others = (each[leaf.at] for each in plain.values())
+                if stratum == AGREED or (first is not None and others.count(first) == len(others)):
+                    row[".".join(leaf.names)] = first
+            topic = Topic(self.case, own.text, Kind.VALUE, leaf.field, values, within, row)
+            self.units.append(Unit(topic, node, stratum, *confidences[:1]))
 
     def _list(
         self,
@@ -120,9 +135,7 @@ class Lineup:
         assert field.record
         holders: list[dict[str, Answers]] = [{} for _ in rows]
         for name, answer in given.items():
-            stand_ins = [_stand_in(field.record, row["members"], at) for at, row in enumerate(rows)]
-            pairs = paired_items(field, stand_ins, _items(answer), self.rules) if rows else []
-            partner = {pair.answer.position: pair.gold.position for pair in pairs if pair.gold and pair.answer}
+            partner = self._partners(field, rows, _items(answer)) if rows else {}
             for item in _items(answer):
                 members = rows[partner[item.position]]["members"] if item.position in partner else {}
                 if not self._note(field.record, members, item):
@@ -134,6 +147,18 @@ class Lineup:
                 holders[partner[item.position]][name] = item
         return holders
 
+    def _partners(self, field: Field, rows: list[Node], items: list[Answers]) -> dict[int, int]:
+        """The row of each item that has one, by their positions."""
+        assert field.record
+        leaves, plain = _leaves(field.record), (self._values(field.record, item) for item in items)
+        if len(items) == len(rows) and not field.record.has_line_items:  # Usually each has its row's values, in order.
+            seen = ([row["members"][leaf.suffix].get("seen", [None])[0] for leaf in leaves] for row in rows)
+            if all(own == list(values.values()) for own, values in zip(seen, plain, strict=True)):
+                return {item.position: at for at, item in enumerate(items)}
+        stand_ins = [_stand_in(field.record, row["members"], at) for at, row in enumerate(rows)]
+        pairs = paired_items(field, stand_ins, items, self.rules)
+        return {pair.answer.position: pair.gold.position for pair in pairs if pair.gold and pair.answer}
+
     def _note(self, record: RecordField, members: Members, item: Answers) -> bool:
         """Add an item's values to its row. Says whether the row has any."""
         for leaf in _leaves(record):
@@ -141,7 +166,7 @@ class Lineup:
             if leaf.is_list:
                 self._paired(leaf.field, node["rows"], {"": answer})
                 continue
-            value = plain_value(leaf.field, answer, self.rules)
+            value = self._values(record, item)[leaf.at]
             if value not in (None, *node.get("seen", ())) and is_readable(leaf.field, value):
                 node.setdefault("seen", []).append(value)
         return any(node.get("seen") or node.get("rows") for node in members.values())
@@ -150,14 +175,9 @@ class Lineup:
         """Whether a run lacks the row, or the runs differ on so much of it that they may mean different rows."""
         if len(items) < len(self.runs):
             return True
-        strata = [
-            self._stratum(
-                leaf.field,
-                {name: plain_value(leaf.field, own.values[leaf.at], self.rules) for name, own in items.items()},
-            )
-            for leaf in _leaves(record)
-            if not leaf.is_list
-        ]
+        plain = {name: self._values(record, own) for name, own in items.items()}
+        leaves = (leaf for leaf in _leaves(record) if not leaf.is_list)
+        strata = [self._stratum(leaf.field, {name: plain[name][leaf.at] for name in plain}) for leaf in leaves]
         return strata.count(DISPUTED) > strata.count(AGREED)
 
     def _stratum(self, field: Field, values: dict[str, Any]) -> str:
@@ -167,16 +187,6 @@ class Lineup:
         ):
             return DISPUTED
         return NULL if first is None else AGREED
-
-    def _shown(self, record: RecordField, held: Held) -> dict[str, Any]:
-        """A line item's values on which the runs agree. Any other would give away whose a candidate is."""
-        shown = {}
-        for leaf in _leaves(record):
-            values = [] if leaf.is_list else [own.values[leaf.at] for own, _ in held.values()]
-            first, *others = [plain_value(leaf.field, each, self.rules) for each in values] or [None]
-            if first is not None and all(is_same(leaf.field, first, each, self.rules) for each in others):
-                shown[".".join(leaf.names)] = first
-        return shown
 
 
 def _items(answer: Any) -> list[Answers]:
@@ -192,7 +202,11 @@ def _leaves(record: RecordField) -> list[_Leaf]:
             yield from ([name, *rest] for rest in (names(member.own_record) if member.own_record else [[]]))
 
     every = enumerate(zip(names(record), record.leaves, strict=True))
-    return [_Leaf(at, record.suffix_of(leaf), way, leaf) for at, (way, leaf) in every if leaf.weight]
+    return [
+        _Leaf(at, record.suffix_of(leaf), way, leaf, bool(leaf.record and not leaf.record.is_keyed))
+        for at, (way, leaf) in every
+        if leaf.weight
+    ]
 
 
 def _node(members: Members, leaf: _Leaf) -> Node:

@@ -39,7 +39,7 @@ def plain_row(record: RecordField, item: Answers, rules: Rules) -> dict[str, Any
 def is_same(field: Field, one: Any, other: Any, rules: Rules) -> bool:
     """Whether two plain values match under the rules."""
     if one is None or other is None or (type(one) is type(other) and one == other):
-        return one is other or (one is not None and other is not None)
+        return (one is None) == (other is None)
     if not field.record:
         return (gold := field.read(one)) is not None and judge_leaf(field, gold, other, rules).outcome == CORRECT
     if type(one) is not type(other) or not isinstance(one, dict | list) or len(one) != len(other):
