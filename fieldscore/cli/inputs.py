@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -16,7 +17,7 @@ from fieldscore.core.base.declarations import Option, option, options_of
 from fieldscore.core.base.errors import Heard, InputError, noting_warnings
 from fieldscore.core.base.located import located
 from fieldscore.core.base.options import CASES, SCORING, Options
-from fieldscore.core.base.wording import suggest
+from fieldscore.core.base.wording import counted, suggest
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.case_schemas import SchemasById
 from fieldscore.core.labels.case import Case
@@ -122,6 +123,23 @@ class ScoringInputs(CaseInputs):
         origin = result._origin
         warnings, paths = (*self._family_warnings, *origin.warnings), spellings([self.schema, self.data_dir])
         return replace(result, _origin=replace(origin, warnings=warnings, paths=origin.paths + paths))
+
+
+def run_names(paths: list[Path], given: list[str] | None) -> list[str]:
+    """Files' stems where those tell them apart, otherwise their paths, numbered if a file is given twice."""
+    if given:
+        if len(given) != len(paths) or len(set(given)) < len(given):
+            raise InputError(f"There are {counted(len(paths), 'file')}, so give --name as often, each time another.")
+        return given
+    stems = {path: path.resolve().name if path.is_dir() else path.stem for path in paths}  # gpt-4.1 has no suffix.
+    distinct = len(set(stems.values())) == len(stems)
+    names, seen = [], Counter[str]()
+    for path in paths:
+        label = stems[path] if distinct else str(path)
+        while (numbered := f"{label} ({seen[label] + 1})" if seen[label] else label) in names:
+            seen[label] += 1
+        names.append(numbered)
+    return names
 
 
 def check_no_passages(no_passages: bool, report: Path | None) -> None:

@@ -17,6 +17,7 @@ from fieldscore.core.base.errors import InputError, InputWarning
 
 # The headings of `--help`, each with its commands in the order in which people use them.
 _TASKS = {
+    "Start without labels": ("label",),
     "Score a system": ("score", "schema", "tags"),
     "Compare and gate": ("compare", "check"),
     "Skip review": ("threshold", "calibrate", "route", "audit"),
@@ -26,6 +27,13 @@ _TASKS = {
 }
 COMMANDS = {name: task for task, names in _TASKS.items() for name in names}
 BAD_INPUT = 2
+_LONG_RUNNING = {
+    "run",
+    "route",
+    "audit",
+    "label",
+    "review",
+}  # These stream or serve, and must free what they have used.
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -56,7 +64,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         clean_up_when_terminated()
-        if arguments[:1] not in (["run"], ["route"], ["audit"]):  # These stream, and must free what they have used.
+        if _LONG_RUNNING.isdisjoint(arguments[:1]):
             tune_for_one_command()
     from fieldscore.cli.output import tell  # Only now, since numpy loads sooner with the collector off.
 

@@ -28,6 +28,7 @@ class Job(ABC):
 
     cases: dict[str, Case]
     topics: dict[Key, Topic]  # In the order in which they are asked.
+    is_whole = False  # Whether every value is asked, so that those on which the runs agree may be shown together.
 
     def __init__(self, store: Store, options: Options, who: str | None, seed: int | None = None) -> None:
         self.store, self.options, self.who = store, options, who or _user()

@@ -88,7 +88,7 @@ class Labelling(Job):
         self._schema = schema if isinstance(schema, Schema) else load_schemas(schema, encoding=self.options.encoding)
         besides = [path, f"{os.fspath(path)}-journal", schema, options.get("matching"), *runs.values()]
         self._references, self._folder = open_batch(repeatable(documents), folder, self.options, besides)
-        self._budget, self._is_whole = budget, whole
+        self._budget, self.is_whole = budget, whole
         store = Store(path, LABELS) if os.path.exists(path) and os.path.getsize(path) else None
         self._read_runs(store.get("forgiven", {}) if store else {})  # First, so that bad input leaves no file.
         super().__init__(store or Store(path, LABELS, create=True), self.options, who, seed)
@@ -128,25 +128,25 @@ class Labelling(Job):
             frames: dict[str, Members] = {id: stored[id][1] if id in stored else {} for id in self.cases}
             units: list[Unit] = []
             for id, case in self.cases.items():
-                units += Lineup(case, runs, self.answers_of(id), self.rules_of(case), self._is_whole).extend(frames[id])
+                units += Lineup(case, runs, self.answers_of(id), self.rules_of(case), self.is_whole).extend(frames[id])
             plans = store.get("plans", [])
             strata = sorted((unit.topic.key, unit.stratum) for unit in units)
-            digest = hashlib.sha256(json.dumps([self._is_whole, len(runs) > 1, strata]).encode()).hexdigest()
+            digest = hashlib.sha256(json.dumps([self.is_whole, len(runs) > 1, strata]).encode()).hexdigest()
             if is_new := not plans or plans[-1]["digest"] != digest:
-                if len(runs) == 1 and not self._is_whole:
+                if len(runs) == 1 and not self.is_whole:
                     plan.mark_doubtful(units, self)
                 for unit in units:
                     unit.node["strata"] = unit.node["strata"].ljust(len(plans), NO_STRATUM) + unit.stratum
             for unit in units:
                 unit.stratum = unit.node["strata"][-1]
-            if self._is_whole:
+            if self.is_whole:
                 chosen = plan.whole_documents(units, self._budget, self.draw)
             else:
                 chosen = plan.sampled(units, self._budget, len(runs), self.draw)
             self.topics = {unit.topic.key: unit.topic for unit in chosen}
             if is_new:
                 ends_at = len(self.topics.keys() | store.entries().keys())
-                store.set("plans", [*plans, {"digest": digest, "whole": self._is_whole, "ends_at": ends_at}])
+                store.set("plans", [*plans, {"digest": digest, "whole": self.is_whole, "ends_at": ends_at}])
             store.set("options", {"coerce": self.options.coerce})
             store.put_documents((id, abouts[id], frames[id]) for id in self.cases)
         self._units = units

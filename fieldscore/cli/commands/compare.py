@@ -1,17 +1,15 @@
 """`typed-extraction compare`."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fieldscore.cli import decision_options as shared
-from fieldscore.cli.inputs import JsonFlag, NoPassagesFlag, ScoringInputs, check_no_passages, takes_inputs
+from fieldscore.cli.inputs import JsonFlag, NoPassagesFlag, ScoringInputs, check_no_passages, run_names, takes_inputs
 from fieldscore.cli.output import print_json
 from fieldscore.core.base.errors import InputError
-from fieldscore.core.base.wording import counted
 from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.results.standings import Standings, rank
 from fieldscore.core.stats.intervals import check_level_and_seed
@@ -49,7 +47,9 @@ def compare(
     check_level_and_seed(level, seed)
     table = shared.markdown_file(markdown, fields, report, as_json=as_json)
     check_outputs([(table, COMPARISON), (fields, CHANGES), (report, REPORT)], [*inputs.files, *predictions])
-    names = _names(predictions, name)
+    if len(predictions) < 2:
+        raise InputError("Comparing needs two or more files of predictions. To measure one, use score.")
+    names = run_names(predictions, name)
     if fields and fields.suffix.lower() != ".jsonl":
         raise InputError("changed fields are written as JSON Lines. End the name in .jsonl.", at=fields)
     check_no_passages(no_passages, report)
@@ -79,25 +79,6 @@ def _show(standings: Standings, markdown: Path | None, as_json: bool) -> None:
         from fieldscore.report.terminal.decisions import print_comparison
 
         print_comparison(standings)
-
-
-def _names(paths: list[Path], given: list[str] | None) -> list[str]:
-    """Files' stems where those tell them apart, otherwise their paths, numbered if a file is given twice."""
-    if len(paths) < 2:
-        raise InputError("Comparing needs two or more files of predictions. To measure one, use score.")
-    if given:
-        if len(given) != len(paths) or len(set(given)) < len(given):
-            raise InputError(f"There are {counted(len(paths), 'file')}, so give --name as often, each time another.")
-        return given
-    stems = {path: path.resolve().name if path.is_dir() else path.stem for path in paths}  # gpt-4.1 has no suffix.
-    distinct = len(set(stems.values())) == len(stems)
-    names, seen = [], Counter[str]()
-    for path in paths:
-        label = stems[path] if distinct else str(path)
-        while (numbered := f"{label} ({seen[label] + 1})" if seen[label] else label) in names:
-            seen[label] += 1
-        names.append(numbered)
-    return names
 
 
 def _write_changes(standings: Standings, path: Path) -> None:

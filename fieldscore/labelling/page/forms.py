@@ -1,0 +1,117 @@
+"""A question as the page shows it, and what the page sends back as a value.
+
+A candidate travels as JSON in a string, so that a browser cannot round its numbers.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fieldscore.core.base.errors import InputError
+from fieldscore.core.fields.field import Field
+from fieldscore.labelling.question import Kind, Question
+from fieldscore.labelling.values import as_label, is_same
+from fieldscore.readers.labels.frame import MISSING
+
+Data = dict[str, Any]
+Names = tuple[str, ...]
+
+
+def text_of(value: Any) -> str | None:
+    """A value as a person would type it. A list of single values has a line for each."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, list) and value and not any(isinstance(each, dict | list | None) for each in value):
+        return "\n".join(text_of(each) or "" for each in value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def question_view(question: Question) -> Data:
+    topic, job, candidates = question._topic, question._job, question.candidates
+    rules, (first, *others) = job.rules_of(topic.case), list(topic.answers.values()) or [None]
+    columns = list(_columns(topic.field.record)) if topic.kind in (Kind.ROW, Kind.MISSING) else []
+    is_together = job.is_whole and topic.kind is Kind.VALUE
+    return _input(topic.field) | {
+        "key": topic.key,
+        "kind": topic.kind,
+        "field": question.field,
+        "row": [[name, text_of(value)] for name, value in question.row.items()],
+        "columns": [{"name": ".".join(names), **_input(field)} for names, field in columns],
+        "candidates": [
+            {"json": json.dumps(each), "text": text_of(each), "cells": _cells(each, columns)} for each in candidates
+        ],
+        "known": _known_rows(question) if topic.kind is Kind.MISSING else [],
+        "together": is_together and all(is_same(topic.field, first, each, rules) for each in others),
+    }
+
+
+def _input(field: Field) -> Data:
+    """What a person needs to know to type a field's value."""
+    choices = ["true", "false"] if field.type == "boolean" else (field.scalar or field).options.get("choices", ())
+    is_list = bool(field.item and field.scalar)
+    return {
+        "description": field.description,
+        "expected": "JSON" if field.record else "one item on each line" if is_list else field.expected,
+        "isList": is_list,
+        "choices": [] if is_list else [text_of(each) for each in choices if each is not None],
+    }
+
+
+def _columns(record: Field | None, within: Names = ()) -> Iterator[tuple[Names, Field]]:
+    for name, field in record.record.fields.items() if record and record.record else ():
+        if field.own_record:
+            yield from _columns(field, (*within, name))
+        elif field.weight:
+            yield (*within, name), field
+
+
+def _cells(row: Any, columns: list[tuple[Names, Field]]) -> list[str | None]:
+    cells = []
+    for names, _ in columns:
+        value = row
+        for name in names:
+            value = value.get(name) if isinstance(value, dict) else None
+        cells.append(text_of(value))
+    return cells
+
+
+def _known_rows(question: Question) -> list[str]:
+    """A line for each row of a list that has questions of its own."""
+    job, rows = question._job, dict[str, str]()
+    in_list = re.compile(rf"{re.escape(question.address.removesuffix(MISSING))}\[[0-9]+\]")
+    for (id, address), topic in job.topics.items():
+        if id == question.id and (row := in_list.match(address)) and row[0] not in rows:
+            own = job.question(topic.key).candidates[:1] if row[0] == address else [topic.row]
+            values = (text_of(value) for each in own for value in each.values())
+            rows[row[0]] = " · ".join(filter(None, values))
+    return list(rows.values())
+
+
+def given_value(question: Question, values: list[Data]) -> Any:
+    """What to settle a question with. Each value is a candidate's `json`, typed `text`, or a row with typed `cells`."""
+    field, read = question._topic.field, []
+    for each in values:
+        value = json.loads(each["json"]) if "json" in each else _typed(question, field, each.get("text", ""))
+        for at, (names, column) in enumerate(_columns(field) if "cells" in each else ()):
+            holder = value = value or {}
+            for name in names[:-1]:
+                holder = holder.setdefault(name, {})
+            if (text := each["cells"][at]) is not None or names[-1] not in holder:
+                holder[names[-1]] = _typed(question, column, text or "")
+        read.append(value)
+    if question.kind in (Kind.ROW, Kind.MISSING):
+        return read[0] if len(read) == 1 else read or None
+    if len(read) < 2:
+        return read[0] if read else None
+    if field.record:
+        raise InputError("This field cannot have several right answers. Choose one.")
+    first, *others = (as_label(field, each, question._job.options) for each in read)
+    return {"value": first, "alternatives": others}
+
+
+def _typed(question: Question, field: Field, text: str) -> Any:
+    if field.item and field.scalar:
+        lines = filter(None, map(str.strip, text.splitlines()))
+        return [as_label(field.scalar, line, question._job.options) for line in lines] or None
+    return text.strip() or None
