@@ -17,7 +17,7 @@ def print_routing(done: Routing) -> None:
         *([("Sample for the audit", done.sampled, "rows, first in the sheet")] if done.sheets else []),
     ]
     sheets = f"Fill in {', '.join(done.sheets)}, and then run audit."
-    _print(rows, sheets if done.sheets else "No sheet was written. To review and audit, add --review.", "bold")
+    _print(rows, sheets if done.sheets else "Now run review, and then audit. For a sheet, add --review.", "bold")
 
 
 def print_audit(found: Audit) -> None:

@@ -2,7 +2,6 @@
 
 import getpass
 import hashlib
-import json
 import secrets
 import threading
 import weakref
@@ -16,10 +15,10 @@ from fieldscore.core.answers.table import Answers
 from fieldscore.core.base.errors import InputError, warn
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import counted, listed
-from fieldscore.core.grounding.pages import Paged
 from fieldscore.core.labels.case import Case
 from fieldscore.core.matching.rules import RULES, Rules
 from fieldscore.labelling.question import Question, Topic
+from fieldscore.readers.labels.digest import document_digest
 from fieldscore.readers.labels.store import Action, Entry, Key, Store
 
 
@@ -53,7 +52,7 @@ class Job(ABC):
         with self._lock, self.store.transaction():
             if (last := next(reversed(self._given), None)) in self.topics and last not in self.store.entries():
                 assert last
-                self.store.save(last, Action.PASSED, None, self.who, _digest(self.cases[last[0]]))
+                self.store.save(last, Action.PASSED, None, self.who, document_digest(self.cases[last[0]]))
             keys = self.store.claim((key for key in self._open() if key not in self._given), self._holder, 1)
             self._given |= dict.fromkeys(keys)
         return self.question(keys[0]) if keys else None
@@ -75,7 +74,7 @@ class Job(ABC):
         return Question(self, self.topics[key], who or self.who)
 
     def save(self, topic: Topic, action: Action, value: Any, who: str) -> None:
-        digest = _digest(topic.case)
+        digest = document_digest(topic.case)
         with self._lock:
             self.store.save(topic.key, action, value, who, digest)
             self._given.pop(topic.key, None)
@@ -101,7 +100,9 @@ class Job(ABC):
         return RULES[self.options.rules] if self.options.rules else case.rules
 
     def notice_changed_documents(self) -> None:
-        if changed := self.store.set_aside_changed(lambda id: _digest(self.cases[id]) if id in self.cases else None):
+        if changed := self.store.set_aside_changed(
+            lambda id: document_digest(self.cases[id]) if id in self.cases else None
+        ):
             warn(
                 f"{counted(len(changed), 'document')} changed since being labelled: {listed(changed)}. "
                 "Answers count only for the version that was shown, so its questions are asked again.",
@@ -121,12 +122,6 @@ class Job(ABC):
 
 def _is_done(entry: Entry | None) -> bool:
     return entry is not None and entry.action is not Action.PASSED
-
-
-def _digest(case: Case) -> str | None:
-    if case.state is None or isinstance(case.state, Paged):
-        return case.state.digest if case.state else None
-    return hashlib.sha256(json.dumps(case.state, default=str).encode()).hexdigest()
 
 
 def _user() -> str:

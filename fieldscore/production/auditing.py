@@ -1,4 +1,4 @@
-"""From a filled-in review sheet to a verdict on the policy, corrected predictions, and gold."""
+"""From a person's review to a verdict on the policy, corrected predictions, and gold."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
@@ -7,14 +7,10 @@ from typing import Any
 from fieldscore.core.base.declarations import takes_options
 from fieldscore.core.base.errors import warn
 from fieldscore.core.base.wording import counted, percent
-from fieldscore.core.inputs.open_gold import open_gold
-from fieldscore.core.labels.case import read_cases
 from fieldscore.core.stats.acceptance import Promise, named_fields
 from fieldscore.core.stats.checked import KINDS, NULL, VALUE
 from fieldscore.core.stats.weak_fields import WeakField
-from fieldscore.documents import open_batch
 from fieldscore.outputs import CHECKED_GOLD, CORRECTED, check_outputs
-from fieldscore.production import routed
 from fieldscore.production.audit_files import Finding, write_corrected, write_gold
 from fieldscore.production.batch import (
     CORRECTION_OPTIONS,
@@ -23,16 +19,15 @@ from fieldscore.production.batch import (
     as_list,
     as_policy,
     options_of_batch,
-    repeatable,
-    without_gold,
 )
 from fieldscore.production.policy import Policy
 from fieldscore.production.promise import ALL, Estimate, Status, estimate
 from fieldscore.production.review.findings import Tally
 from fieldscore.production.review.marks import read_marks
-from fieldscore.production.review.sheet import RIGHT
-from fieldscore.production.routed import COUNT_FIELD, RoutedCase, is_accepted
-from fieldscore.readers import open_files
+from fieldscore.production.review.saved import read_saved
+from fieldscore.production.routed import COUNT_FIELD, is_accepted, open_routed
+from fieldscore.readers import is_database, is_file
+from fieldscore.readers.source import Source
 
 
 @dataclass(frozen=True)
@@ -79,7 +74,7 @@ def audit(
     documents: File | None = None,
     **given: Any,
 ) -> Audit:
-    """Read a filled-in review sheet, and say whether the policy's promise held.
+    """Read a person's review, and say whether the policy's promise held.
 
     `date_order`, `decimal` and `list_separator` say how to read the corrections.
 
@@ -87,7 +82,7 @@ def audit(
         predictions: The file that `route` wrote.
         cases: Those that were routed, in the same order.
         policy: The one that they were routed by, or its file.
-        review: The sheet, or several, as xlsx or CSV. A row that is blank or deleted is unchecked.
+        review: The file that `review` saved, or the sheet as xlsx or CSV, or several. A blank row is unchecked.
         out: Where to write the predictions, corrected.
         gold: Where to write the checked answers as cases, each with the chance that it had of being checked.
         documents: As for `score`.
@@ -96,24 +91,19 @@ def audit(
     Raises:
         InputError: A row cannot be read, or the files are not of one batch. A broken promise is reported, not raised.
     """
-    sheets, chosen, cases = as_list(review), as_policy(policy), repeatable(cases)
-    check_outputs([(out, CORRECTED), (gold, CHECKED_GOLD)], [predictions, cases, policy, *sheets])
+    files, chosen = as_list(review), as_policy(policy)
+    check_outputs([(out, CORRECTED), (gold, CHECKED_GOLD)], [predictions, cases, policy, *files])
     options, of_cells = (options_of_batch(chosen, offered, given) for offered in (FILE_OPTIONS, CORRECTION_OPTIONS))
-    cases, folder = open_batch(cases, documents, options, [predictions, policy, *sheets, out, gold])
-
-    def batch() -> Iterator[RoutedCase]:
-        references = without_gold(open_files(None, cases, options.encoding)[1], chosen.schema, options)
-        opened = open_gold(references, chosen.schema, options)
-        read = read_cases(opened.records, opened.schema, options, needs_gold=False)
-        return routed.read_routed(predictions, map(folder, read) if folder else read, chosen)
-
-    tally = Tally(read_marks(sheets, options.encoding), batch())
+    batch = open_routed(predictions, cases, chosen, options, documents, [policy, *files, out, gold])
+    saved = [each for each in files if is_file(each) and is_database(Source.of(each))]
+    marks = read_marks([each for each in files if each not in saved], options.encoding)
+    tally = Tally(marks, read_saved(saved, batch, chosen), batch())
     findings = tally.findings(options, of_cells)
     found = _verdict(tally, findings, chosen)
     if out:
         write_corrected(out, batch(), findings)
     if gold and not findings:
-        warn(f"{gold} was not written, since no row is filled in.")
+        warn(f"{gold} was not written, since nothing has been checked.")
     elif gold:
         write_gold(gold, batch(), findings, tally.skipped)
     return found
@@ -124,7 +114,7 @@ def _verdict(tally: Tally, findings: dict[str, Finding], policy: Policy) -> Audi
     found = estimate(strata, findings, policy)
     counts = {key: row for key, (_, row) in tally.marked.items() if row.field is COUNT_FIELD}
     left_out = sum(findings[key].left_out(row) for key, row in counts.items())
-    notes = [_conclusion(found, policy), *_gaps(found)]
+    notes = [conclusion(found, policy)]
     if left_out:
         notes.append(
             f"That counts as mistakes the {counted(left_out, 'line item')} that the model left out of "
@@ -157,6 +147,10 @@ def _verdict(tally: Tally, findings: dict[str, Finding], policy: Policy) -> Audi
     )
 
 
+def conclusion(found: Estimate, policy: Policy) -> str:
+    return " ".join([_outcome(found, policy), *_gaps(found)])
+
+
 def _gaps(found: Estimate) -> Iterator[str]:
     if found.rates[ALL].error is None:
         return
@@ -165,13 +159,13 @@ def _gaps(found: Estimate) -> Iterator[str]:
     if found.skipped:
         yield (
             f"The sample has {found.skipped:,} skipped or unfinished, which the estimate takes for right and the "
-            f'interval allows to be wrong. Fill in every row from the top down, with "{RIGHT}" where it is.'
+            "interval allows to be wrong. Check every one from the top down, and mark the right ones too."
         )
     if found.lacks_counts:
-        yield "No row that ends in (count) is filled in, so any number of line items may have been left out."
+        yield "Nothing that ends in (count) is checked, so any number of line items may have been left out."
 
 
-def _conclusion(found: Estimate, policy: Policy) -> str:
+def _outcome(found: Estimate, policy: Policy) -> str:
     noun, promise = (
         "answer" if policy.unit == "field" else "document",
         Promise(policy.max_error, policy.level, policy.unit),
@@ -190,5 +184,5 @@ def _conclusion(found: Estimate, policy: Policy) -> str:
     return {
         "held": f"The promise held: {figures}",
         "broken": f"The promise is broken: {figures} Review the accepted {noun}s too, and calibrate again.",
-        "too few to tell": f"Too few to tell: {figures} Check more of the sample, or route with a larger --sample.",
+        "too few to tell": f"Too few to tell: {figures} Check more of the sample, or draw a larger one with --sample.",
     }[found.status(policy.max_error)]

@@ -18,7 +18,7 @@ from fieldscore.core.stats.sums import Sums
 from fieldscore.core.stats.weak_fields import WeakField, weak_fields
 from fieldscore.production.audit_files import Finding
 from fieldscore.production.policy import Policy
-from fieldscore.production.routed import COUNT_FIELD
+from fieldscore.production.routed import COUNT_FIELD, RoutedCase
 from fieldscore.production.sampling import COUNTS, Stratum
 
 Status = Literal["held", "broken", "too few to tell"]
@@ -31,6 +31,10 @@ class Drawn:
 
     case: Case
     answers: dict[str, AnswerRow]  # By their keys in the sheet.
+
+    @classmethod
+    def of(cls, routed: RoutedCase, rows: list[AnswerRow]) -> "Drawn":
+        return cls(routed.case, {routed.key(row): row for row in rows})
 
 
 class ErrorRate(NamedTuple):

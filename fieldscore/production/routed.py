@@ -1,7 +1,8 @@
 """The routed file: ordinary predictions, in which each answer says whether it is accepted."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -17,13 +18,16 @@ from fieldscore.core.base.errors import InputError, errors_at
 from fieldscore.core.base.failures import Failure
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
+from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.number import NumberField
-from fieldscore.core.labels.case import Case
+from fieldscore.core.inputs.open_gold import open_gold
+from fieldscore.core.labels.case import Case, read_cases
 from fieldscore.core.labels.sampled import COUNT, name_in_version_1
-from fieldscore.production.batch import File
+from fieldscore.documents import open_batch
+from fieldscore.production.batch import File, repeatable, without_gold
 from fieldscore.production.policy import Policy
 from fieldscore.production.signals import Assessed
-from fieldscore.readers import is_file, jsonl
+from fieldscore.readers import is_file, jsonl, open_files
 from fieldscore.readers.source import Source
 from fieldscore.report.plain import json_native
 
@@ -108,6 +112,27 @@ class RoutedCase:
                     counts.append(AnswerRow(address.member(COUNT), COUNT_FIELD, Answer(items, details=details)))
         return counts
 
+    @cached_property
+    def items(self) -> dict[Address, str]:
+        """The address of the line item that each answer is in, if it is in one."""
+        return dict(_items_of(self.case.schema.root, self.shape))
+
+    @cached_property
+    def _members(self) -> dict[str, list[AnswerRow]]:
+        members = defaultdict(list)
+        for address, item in self.items.items():
+            members[item].append(self.rows[address])
+        return members
+
+    def beside(self, row: AnswerRow) -> dict[str, AnswerRow]:
+        """The other answers of the same line item that are not null, by their names within it."""
+        item = self.items.get(row.address, "")
+        return {
+            str(each.address).removeprefix(item).strip(" ."): each
+            for each in self._members.get(item, ())
+            if each.address != row.address and each.answer.value is not None
+        }
+
     def in_shape(self, write: Any) -> dict[str, Any]:
         """The schema's shape, with what `write` makes of each routed answer."""
         return in_schema_shape(self.case.schema.root, self.shape, lambda row: write(self.rows[row.address]))
@@ -133,6 +158,17 @@ class RoutedCase:
         return KEY_PREFIX + digest(self.case.id, self.name(row), row.answer.value, is_accepted(row)).hex()
 
 
+def _items_of(root: RecordField, answers: Answers) -> Iterator[tuple[Address, str]]:
+    """Each answer that is in a line item, with the innermost one's address."""
+    items: dict[tuple[int, ...], str] = {}  # Those of the latest list at each depth, by their positions.
+    for address, _, answer in answer_rows(root, answers, with_lists=True):
+        if isinstance(answer.value, Items):
+            inner = (address.item(item.position, item.suffix) for item in answer.value.records)
+            items |= {each.positions: str(each) for each in inner}
+        elif address.positions:
+            yield address, items[address.positions]
+
+
 def digest(*parts: Any) -> bytes:
     return blake2b(json.dumps(parts).encode(), digest_size=8).digest()
 
@@ -141,7 +177,22 @@ def as_line(record: dict[str, Any]) -> str:
     return json.dumps(record, ensure_ascii=False) + "\n"
 
 
-def read_routed(path: File, cases: Iterable[Case], policy: Policy) -> Iterator[RoutedCase]:
+def open_routed(
+    path: File, cases: Any, policy: Policy, options: Options, documents: File | None, besides: list[Any]
+) -> Callable[[], Iterator[RoutedCase]]:
+    """A function that reads the batch from its start. `besides` are files that may lie among the documents."""
+    cases, folder = open_batch(repeatable(cases), documents, options, [path, *besides])
+
+    def batch() -> Iterator[RoutedCase]:
+        references = without_gold(open_files(None, cases, options.encoding)[1], policy.schema, options)
+        opened = open_gold(references, policy.schema, options)
+        read = read_cases(opened.records, opened.schema, options, needs_gold=False)
+        return _read_routed(path, map(folder, read) if folder else read, policy)
+
+    return batch
+
+
+def _read_routed(path: File, cases: Iterable[Case], policy: Policy) -> Iterator[RoutedCase]:
     if not is_file(path):
         raise InputError(f"The routed predictions must be the file that route wrote, but are {show(path)}.")
     reader = AnswerReader(Options(), follows_from=False)  # The file holds the answers as they were read.

@@ -158,10 +158,14 @@ def route(
     return done
 
 
-def _check_arguments(policy: Policy, review: File | None, others: int, sample: Any, seed: Any) -> None:
-    check_level_and_seed(policy.level, seed)
+def check_sample(sample: Any) -> None:
     if type(sample) is not int or sample < 0:
         raise InputError(f"The sample must be a whole number, 0 or more, but is {show(sample)}.")
+
+
+def _check_arguments(policy: Policy, review: File | None, others: int, sample: Any, seed: Any) -> None:
+    check_level_and_seed(policy.level, seed)
+    check_sample(sample)
     if review is not None and Path(review).suffix.lower() != ".xlsx":
         raise InputError("the review sheet is a workbook. End its name in .xlsx.", at=review)
     policy.check_other_runs(others)

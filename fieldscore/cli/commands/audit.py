@@ -19,15 +19,17 @@ BROKEN = 1
 def audit(
     cases: BatchArgument,
     routed: Annotated[Path, typer.Argument(help="The predictions that route wrote.", show_default=False)],
-    sheets: Annotated[list[Path], typer.Argument(help="The filled-in sheets, as xlsx or CSV.", show_default=False)],
+    reviews: Annotated[
+        list[Path], typer.Argument(help="The file that review saved, or sheets as xlsx or CSV.", show_default=False)
+    ],
     policy: PolicyOption,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the corrected predictions.")] = None,
     gold: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the checked answers as gold.")] = None,
     as_json: JsonFlag = False,
     **given: Any,
 ) -> None:
-    """Read a filled-in review sheet, and say whether the policy's promise held. Exits with 1 if it is broken."""
-    found = auditing.audit(routed, cases, policy, sheets, out=out, gold=gold, **given)
+    """Read a person's review, and say whether the policy's promise held. Exits with 1 if it is broken."""
+    found = auditing.audit(routed, cases, policy, reviews, out=out, gold=gold, **given)
     if as_json:
         print_json(found.summary())
     else:

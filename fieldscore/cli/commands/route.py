@@ -30,7 +30,7 @@ def route(
     as_json: JsonFlag = False,
     **given: Any,
 ) -> None:
-    """Accept the answers that a policy trusts, and put the rest in a sheet for review."""
+    """Accept the answers that a policy trusts, and leave the rest for review."""
     done = routing.route(
         predictions, cases, policy, out=out, review=review, also=also or (), sample=sample, seed=seed, **given
     )

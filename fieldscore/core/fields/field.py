@@ -123,6 +123,10 @@ class Field:
         """A map, tuple, list of lists or free-form value as the records that it is scored as, if it fits."""
         return value
 
+    def reshape_with_nulls(self, given: Any) -> Any:
+        """As `reshape`, but a map keeps its null entries. In sampled gold, they say that an answer was invented."""
+        return self.reshape(given)
+
     def suffixes(self, keys: list[Any]) -> list[str | None]:
         """For a map, what the entry with each key adds to its address."""
         raise NotImplementedError

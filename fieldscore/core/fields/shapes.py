@@ -63,6 +63,11 @@ class _Keyed(LineItemsField):
         super().__init__(path, description, entry)
         self.values = values
 
+    def reshape_with_nulls(self, given: Any) -> Any:
+        if not isinstance(given, list) or _entries(given) is None:
+            return self.reshape(given)
+        return [entry for each in given for entry in self.reshape([each]) or [each | {"value": None}]]
+
     def suffixes(self, keys: list[Any]) -> list[str | None]:
         """What each entry adds to this field's address."""
         seen: Counter[str] = Counter()

@@ -142,7 +142,8 @@ class GoldReader:
         is_null = value is None or (type(value) is list and not value)
         if is_null and alternatives:
             warn(f"Field {show(field.path)} has alternatives to a null gold. They are ignored: only null is right.")
-        return None if is_null else field.reshape(self._without_null_words(field, value)), alternatives or [], source
+        reshape = field.reshape_with_nulls if self._keeps_null_items else field.reshape
+        return None if is_null else reshape(self._without_null_words(field, value)), alternatives or [], source
 
     def _without_null_words(self, field: Field, value: Any) -> Any:
         """The value without blanks and words for null, if `coerce` is on, since answers are read that way too."""

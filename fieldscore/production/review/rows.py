@@ -1,15 +1,12 @@
 """The rows of a batch's review sheet: its sample, and every answer that was not accepted."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import IO, Any
 
-from fieldscore.core.answers.table import AnswerRow, Answers, Items, answer_rows
-from fieldscore.core.base.address import Address
+from fieldscore.core.answers.table import AnswerRow
 from fieldscore.core.base.wording import clip
-from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.grounding.document import Document, Place
 from fieldscore.production.review.sheet import FAILED, ReviewRow, cell_safe, shown
 from fieldscore.production.routed import RoutedCase, is_accepted
@@ -72,30 +69,16 @@ class _Context:
         return Document(state) if Document.is_in(state := self._routed.case.state) else None
 
     @cached_property
-    def _items(self) -> dict[Address, str]:
-        """The address of the line item that each answer is in, if it is in one."""
-        return dict(_items_of(self._routed.case.schema.root, self._routed.shape))
-
-    @cached_property
-    def _members(self) -> dict[str, list[AnswerRow]]:
-        members = defaultdict(list)
-        for address, item in self._items.items():
-            members[item].append(self._routed.rows[address])
-        return members
-
-    @cached_property
     def _item_places(self) -> dict[str, Place]:
         assert self._document
-        return row_places(self._document, ((item, self._places[address]) for address, item in self._items.items()))
+        return row_places(
+            self._document, ((item, self._places[address]) for address, item in self._routed.items.items())
+        )
 
     def other_values(self, row: AnswerRow) -> str:
         """The other answers of the same line item."""
-        item = self._items.get(row.address, "")
-        return "; ".join(
-            f"{str(each.address).removeprefix(item).strip(' .')}: {clip(shown(each.answer.value), _LONGEST_OTHER)}"
-            for each in self._members.get(item, ())
-            if each.address != row.address and each.answer.value is not None
-        )
+        others = self._routed.beside(row).items()
+        return "; ".join(f"{name}: {clip(shown(each.answer.value), _LONGEST_OTHER)}" for name, each in others)
 
     def passage(self, row: AnswerRow) -> tuple[str, list[int | None]]:
         """Where the answer is, or else its line item, or else the document's start, with the pages of that."""
@@ -105,21 +88,10 @@ class _Context:
         if sure := certain(places):
             return "\n".join(_quoted(document, place) for place in sure[:_PASSAGES]), [place.page for place in sure]
         why = _GUESSED if any(places) else "The answer was not found. " if places else ""
-        if item := self._item_places.get(self._items.get(row.address, "")):
+        if item := self._item_places.get(self._routed.items.get(row.address, "")):
             where = f", on page {item.page}" if item.page else ""
             return f"({why}Its row{where}:) {' '.join(row_text(document, item).split())}", [item.page]
         return f"({why}The document starts:) {' '.join(clip(document.text, _OPENING).split())}", []
-
-
-def _items_of(root: RecordField, answers: Answers) -> Iterator[tuple[Address, str]]:
-    """Each answer that is in a line item, with the innermost one's address."""
-    items: dict[tuple[int, ...], str] = {}  # Those of the latest list at each depth, by their positions.
-    for address, _, answer in answer_rows(root, answers, with_lists=True):
-        if isinstance(answer.value, Items):
-            inner = (address.item(item.position, item.suffix) for item in answer.value.records)
-            items |= {each.positions: str(each) for each in inner}
-        elif address.positions:
-            yield address, items[address.positions]
 
 
 def _quoted(document: Document, place: Place) -> str:

@@ -168,10 +168,14 @@ class Store:
                 self._read_up_to = number
             return dict(self._entries)
 
+    def changed(self, digest_of: Callable[[str], str | None]) -> dict[str, str]:
+        """The answered documents that have changed, with their new digests."""
+        known = ((_unescaped(id), digest) for id, digest in self._query("SELECT id, digest FROM digests"))
+        return {id: now for id, digest in known if digest and (now := digest_of(id)) and now != digest}
+
     def set_aside_changed(self, digest_of: Callable[[str], str | None]) -> list[str]:
         """Find the answered documents that have changed. Their answers count again if the change is undone."""
-        known = ((_unescaped(id), digest) for id, digest in self._query("SELECT id, digest FROM digests"))
-        changed = {id: now for id, digest in known if digest and (now := digest_of(id)) and now != digest}
+        changed = self.changed(digest_of)
         with self.transaction():
             for id, digest in changed.items():
                 self._query("UPDATE digests SET digest = ? WHERE id = ?", digest, _escaped(id))
