@@ -12,6 +12,8 @@ from fieldscore.core.base.wording import counted, listed, percent
 from fieldscore.core.judging.evidence import Codes, Floats, Mask
 from fieldscore.core.judging.table import Table
 from fieldscore.core.measures.unknown_rows import supposing
+from fieldscore.core.results.comparison import sample_note
+from fieldscore.core.results.result import Result
 from fieldscore.core.stats.acceptance import (
     Acceptance,
     Promise,
@@ -90,7 +92,7 @@ class Learner:
             "signals": influences(policy.model, signals),
             "documents": self.documents,
             "fields": int(self.table.scored.sum()),
-            "message": self._message(found, unlabelled),
+            "message": " ".join(filter(None, (self._message(found, unlabelled), sample_note(Result(self.table))))),
         }
         # Checked answers are mostly doubtful ones, and stand for their batch only by their weights.
         is_sample = self.table.sample_weight is not None

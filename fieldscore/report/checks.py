@@ -8,7 +8,7 @@ from typing import Any
 from fieldscore.core.base.errors import InputError, errors_at, reading
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import show
-from fieldscore.core.results.comparison import failure_note
+from fieldscore.core.results.comparison import failure_note, sample_note
 from fieldscore.core.results.gate_checks import GateResults, check_gates, validate
 from fieldscore.core.results.gates import read_gates
 from fieldscore.core.results.result import Result
@@ -44,8 +44,8 @@ def load_gates(source: Mapping[str, Any] | str | os.PathLike[str]) -> Callable[.
     def check_result(result: Result, baseline: Result | None, level: float, seed: int) -> Checks:
         with errors_at(place, about="gates"):
             validate(gates, result, has_baseline=baseline is not None)
-        note = failure_note("the system", result)
-        return Checks(check_gates(gates, result, baseline, level, seed), result.signature, [note] if note else [])
+        notes = list(filter(None, (sample_note(result), failure_note("the system", result))))
+        return Checks(check_gates(gates, result, baseline, level, seed), result.signature, notes)
 
     return check_result
 

@@ -25,6 +25,7 @@ def threshold(
     if as_json:
         print_json(found.summary() | {"signature": result.signature})
     else:
+        from fieldscore.core.results.comparison import sample_note
         from fieldscore.report.terminal.threshold import print_threshold
 
-        print_threshold(found, result.signature)
+        print_threshold(found, result.signature, sample_note(result))

@@ -33,6 +33,7 @@ class Sample:
     is_answered: NDArray[np.bool_]
     confidence: NDArray[np.float64]  # Of unknown rows too.
     unstated: float  # The share of the fields that version 1 gold neither labels nor stands for.
+    as_asked: NDArray[np.float64] | None  # Its weight if it need not stand for skipped rows, where the gold says.
 
 
 class _End(NamedTuple):
@@ -48,6 +49,7 @@ class Weights:
 
     def __init__(self) -> None:
         self._weights: dict[int, float] = {}
+        self._as_asked: dict[int, float] = {}
         self._unknown: dict[int, bool] = {}  # Whether each is unseen too.
         self._uncounted: list[int] = []  # Rows of predicted items that the gold lacks, in lists that nobody counted.
         self._has_counts = False
@@ -68,7 +70,7 @@ class Weights:
         for row in range(first_row, len(rows.fields)):
             self._weigh_row(rows, row, item_of.get(row), sampling)
         for address, items in extra.items():
-            if not _chance_of(items[0].field, items[0].parent, sampling):
+            if not _chance_of(items[0].field, items[0].parent, sampling.chances):
                 self._weigh_extra_items(rows, items, sampling.counts.get(address))
         if sampling.counts:
             lost = failed(answers) if isinstance(answers, Failure) else ITEM_UNCOUNTED
@@ -94,7 +96,9 @@ class Weights:
         else:  # An invented item is under its list's label, whatever address it happens to have.
             while item and item.gold is None:
                 field, item = item.field, item.parent
-            self._weights[row] = 1 / (_chance_of(field, item, sampling) or 1)
+            self._weights[row] = 1 / (_chance_of(field, item, sampling.chances) or 1)
+            if sampling.asked and (chance := _chance_of(field, item, sampling.asked)):
+                self._as_asked[row] = 1 / chance
 
     def _weigh_extra_items(self, rows: Rows, items: list[Item], count: Count | None) -> None:
         """They are invented, unless they are among those that the count found missing, which nobody has labelled."""
@@ -159,7 +163,11 @@ class Weights:
             is_unknown[self._uncounted] = is_unseen[self._uncounted] = False
         unstated = max(self._unstated - self._stood_for, 0) / max(self._unstated + self._labelled, 1)
         is_answered = np.array([each is not None for each in answers], bool)
-        return Sample(weight, is_unknown, is_unseen, is_answered, confidence, unstated)
+        as_asked = weight.copy()
+        as_asked[list(self._as_asked)] = list(self._as_asked.values())
+        return Sample(
+            weight, is_unknown, is_unseen, is_answered, confidence, unstated, as_asked if self._as_asked else None
+        )
 
 
 def _is_made_up(item: GoldLeaves) -> bool:
@@ -167,9 +175,9 @@ def _is_made_up(item: GoldLeaves) -> bool:
     return UNLABELLED not in item.values and item.values.count(None) == len(item.values)
 
 
-def _chance_of(field: Field, within: Item | None, sampling: Sampling) -> float | None:
+def _chance_of(field: Field, within: Item | None, chances: dict[str, float]) -> float | None:
     """That of the field's own label, or of the label of a whole list around it."""
-    return next(filter(None, (sampling.chances.get(address) for address in _outward(field, within))), None)
+    return next(filter(None, (chances.get(address) for address in _outward(field, within))), None)
 
 
 def _outward(field: Field, within: Item | None) -> Iterator[str]:

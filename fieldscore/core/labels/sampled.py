@@ -37,6 +37,7 @@ class Sampling:
     chances: dict[str, float]  # Of each label, allowing for those that were skipped.
     counts: dict[str, Count]
     skipped: dict[str, float]  # Asked with this chance, and not answered. At 0, nothing like it was answered either.
+    asked: dict[str, float]  # The labels' chances without allowing for skips, if the gold gives them.
     unstated: int = 0  # In version 1, which does not say what was skipped: the leaves with no label.
 
     def definition(self) -> Any:
@@ -104,6 +105,7 @@ def read_sampled(
         chances={key: _chance(key, said) for key, said in checked.items() if not key.endswith(COUNT)},
         counts=counts,
         skipped={key: said and _chance(key, said) for key, said in skipped.items()},
+        asked={key: _chance(key, said) for key, said in _mapping(record, "asked").items() if not key.endswith(COUNT)},
         unstated=sum(gold is UNLABELLED and bool(leaf.weight) for _, leaf, gold in leaves) if version == 1 else 0,
     )
 

@@ -22,10 +22,11 @@ def supposing(table: Table, of_values: int = WRONG, of_nulls: int = MISSED, rows
     # The labelled rows stood for the skipped ones too, and now need not.
     skipped, labelled = weight[rows & ~sample.is_unseen[table.row]].sum(), weight[table.scored].sum()
     kept = max(1 - skipped / labelled, 1e-6) if labelled else 1.0
+    own = weight * kept if sample.as_asked is None else sample.as_asked[table.row]
     supposed = {
         "gold_null": np.where(rows, np.isin(outcome, (CORRECT_NULL, HALLUCINATED)), table.gold_null),
         "in_gold": table.in_gold | rows,
-        "sample_weight": np.where(rows, weight, weight * kept),
+        "sample_weight": np.where(rows, weight, own),
     }
     return replace(
         table,

@@ -156,9 +156,11 @@ class Comparison:
         if self._result._table.evidence.watched and measure.needs_labels:
             if questions := more_questions(self):
                 return f"{close}. If that holds, about {counted(questions, 'more question')} would tell."
+            if len(self._tested(self.measure).tests) > 1 and self._result._table.unknown.any():
+                return f"{close}. To tell, settle the skipped questions, or label more documents."
             if self._result._table.evidence.watched.disputes_left:
                 return f"{close}. If that holds, settling every dispute would not tell: more documents are needed."
-            return f"{close}. To tell, label these runs on more documents."
+            return f"{close}. To tell, more documents are needed."
         more = self.more_cases
         return (
             f"{close}." if more is None else f"{close}. If that holds, about {counted(more, 'more case')} would tell."
@@ -290,6 +292,14 @@ def failure_note(name: str, result: Result) -> str | None:
     if not (share := result["failed"]):
         return None
     return f"Failed cases hold {share * 100:.3g}% of the fields of {name}. {_AT_WORST}"
+
+
+def sample_note(result: Result) -> str | None:
+    """A note that the figures are estimates, if the gold is from `label` and is not complete."""
+    evidence = result._table.evidence
+    if not (watched := evidence.watched) or not (evidence.sample or watched.disputes_left):
+        return None
+    return f"These are estimates for all the documents, from {counted(watched.answers, 'label')}."
 
 
 def spell_p(p_value: float | None) -> str:

@@ -12,7 +12,7 @@ from ..base.rates import read_rate
 from ..measures.accuracy import HEADLINE
 from ..measures.worst_case import at_worst
 from ..stats.intervals import check_level_and_seed, json_ends
-from .comparison import Comparison, carriers_note, check_comparable, failure_note
+from .comparison import Comparison, carriers_note, check_comparable, failure_note, sample_note
 from .differences import BETTER, WORSE
 from .names import resolve, title_of
 from .result import Result
@@ -64,7 +64,9 @@ class Standings:
         """What a reader of the figures should know."""
         failures = (failure_note(name, result) for name, result in self.results.items())
         leaders = next(pair for pair in self.comparisons if set(pair.names) == set(list(self.results)[:2]))
-        return list(filter(None, (*failures, carriers_note(leaders), self._frontier_note)))
+        return list(
+            filter(None, (sample_note(leaders._result), *failures, carriers_note(leaders), self._frontier_note))
+        )
 
     @property
     def _frontier_note(self) -> str | None:

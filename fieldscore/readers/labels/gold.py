@@ -5,7 +5,7 @@ A label's chance is the share of its class that was labelled: post-stratificatio
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fieldscore.core.base.errors import InputError, warn
@@ -34,10 +34,13 @@ def gold_cases(store: Store, *, only_labelled: bool = False) -> Iterator[dict[st
     is_final = len(entries) == planned or (disputes > 0 and not left)
     stamp = {"answers": len(entries), "final": is_final, "coerce": options.get("coerce", False)}
     stamp |= {"planned": planned, "disputes": disputes, "disputes_left": left}
+    as_asked = replace(sample, settled=Counter({kind: sample.asked[kind] for kind in +sample.settled}))
     for id, about, frame in documents:
         if only_labelled and id not in sample.touched and sample.represents(frame):
             continue
         labels = _Document(sample, id).case(frame)
+        if labels and labels.get("checked") and as_asked.settled != sample.settled and not sample.is_whole:
+            labels["asked"] = (_Document(as_asked, id).case(frame) or {})["checked"]
         fields = schemas[about.pop("schema")]
         left_out = {} if labels else {"left_out": True}
         yield {"id": id, **(labels or {"gold": {}}), "labelling": stamp | left_out, "fields": fields, **about}

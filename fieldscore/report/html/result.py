@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from fieldscore.core.base.wording import counted, percent
 from fieldscore.core.measures.measure import MEASURES, Measure
-from fieldscore.core.results.comparison import Comparison, compare
+from fieldscore.core.results.comparison import Comparison, compare, sample_note
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.core.stats.threshold import Threshold
 from fieldscore.outputs import REPORT, check_outputs
@@ -114,7 +114,7 @@ def result_view(
         readings=readings,
         about=about_view(result, baseline, names),
         further=further,
-        notes=list(filter(None, [concentration, grounding_note(result), *expense_notes(result)])),
+        notes=list(filter(None, [sample_note(result), concentration, grounding_note(result), *expense_notes(result)])),
         by_document=by_document,
         comparison=comparison_view(comparison, _shown()) if comparison else "",
         outcomes=outcomes_view(result),

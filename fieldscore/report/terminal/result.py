@@ -11,6 +11,7 @@ from fieldscore.core.matching.verdicts import INVALID, Reason
 from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.measures.measure import MEASURES, Measure
 from fieldscore.core.measures.whole_rows import within_paired_rows
+from fieldscore.core.results.comparison import sample_note
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.core.stats.intervals import interval_of
 from fieldscore.report.hints import concentration_note, expense_notes, grounding_note, matching_note, rows_note
@@ -91,7 +92,11 @@ def _weakest(result: Result) -> Grid | None:
 
 def _notes(result: Result, coercible: int | None) -> list[Text]:
     table, rows = table_of(result), rows_note(result)
-    notes = [rows and f"{rows} The columns Invented and Missed leave them out.", *expense_notes(result)]
+    notes = [
+        sample_note(result),
+        rows and f"{rows} The columns Invented and Missed leave them out.",
+        *expense_notes(result),
+    ]
     notes += [concentration_note(result), grounding_note(result)]
     if hint := matching_note(result):
         notes += str(hint).split("\n")

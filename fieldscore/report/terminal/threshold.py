@@ -7,13 +7,13 @@ from fieldscore.core.stats.threshold import Threshold
 from fieldscore.report.terminal.layout import Cells, figures, print_view, table, text
 
 
-def print_threshold(found: Threshold, signature: str) -> None:
+def print_threshold(found: Threshold, signature: str, note: str | None = None) -> None:
     headings = ["Threshold", f"{found.unit.capitalize()}s accepted", "Wrong among those"]
     points = [(str(point.threshold), percent(point.coverage), percent(point.error)) for point in found.trade_off]
     trade_off = table(headings, points, ">>>", "Seen in this data, and no promise") if points else None
     message = text(found.message, "bold" if found.coverage and not found.fields_over_target else "bold yellow")
     shown = figures(list(_rows(found))) if points and found.coverage else trade_off
-    print_view([shown], text(signature, "dim"), message)
+    print_view([shown, text(note) if note else None], text(signature, "dim"), message)
 
 
 def _rows(found: Threshold) -> Iterator[Cells]:
