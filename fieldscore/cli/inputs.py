@@ -33,6 +33,7 @@ BatchArgument = Annotated[
 ]
 PolicyOption = Annotated[Path, typer.Option(metavar="FILE", help="The policy that calibrate wrote.")]
 PredictionsArgument = Annotated[Path, typer.Argument(help="A file or folder of predictions.", show_default=False)]
+RoutedArgument = Annotated[Path, typer.Argument(help="The predictions that route wrote.", show_default=False)]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 NoPassagesFlag = Annotated[
     bool, typer.Option("--no-passages", help="Leave out the documents' text and pictures.", rich_help_panel="Report")

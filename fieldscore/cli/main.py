@@ -20,7 +20,7 @@ _TASKS = {
     "Start without labels": ("label",),
     "Score a system": ("score", "schema", "tags"),
     "Compare and gate": ("compare", "check"),
-    "Skip review": ("threshold", "calibrate", "route", "audit"),
+    "Skip review": ("threshold", "calibrate", "route", "review", "audit"),
     "Run a model": ("run",),
     "Use the benchmark": ("cases", "submit", "leaderboard"),
     "Publish to the Hugging Face Hub": ("export", "publish"),

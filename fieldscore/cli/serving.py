@@ -1,8 +1,11 @@
-"""The options of the commands that open a page to answer on."""
+"""What the commands that open a page to answer on share."""
 
 from typing import Annotated
 
 import typer
+
+from fieldscore.core.base.wording import counted
+from fieldscore.labelling.job import Job
 
 LOOPBACK = "127.0.0.1"
 _PANEL = "The page"
@@ -19,3 +22,17 @@ WhoOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The name to save with answers. By default, your login.", rich_help_panel=_PANEL),
 ]
+
+
+def summary(job: Job) -> list[str]:
+    """The lines to print when the page is closed."""
+    planned, done, skipped = (job.progress[name] for name in ("planned", "done", "skipped"))
+    left_open = f", of which {skipped:,} skipped" if skipped else ""
+    go_on = " Run the same command to go on." if done < planned else ""
+    lines = ["", f"{done:,} of {counted(planned, 'question')} done{left_open}.{go_on}"]
+    standing = job.standing() if done else {}
+    for each in standing.get("estimates", ()):
+        if each["value"] is not None:
+            interval = "" if each["low"] is None else f" ({each['low']:.1%} to {each['high']:.1%})"
+            lines.append(f"  {each['name']}: {each['value']:.1%}{interval}")
+    return [*lines, *filter(None, [standing.get("sentence")])]

@@ -87,15 +87,15 @@ class Reviewing(Job):
 
     def _topic(self, routed: RoutedCase, row: AnswerRow) -> Topic:
         case, (address, field, answer), rules = routed.case, row, self.rules_of(routed.case)
+        others = {name: each.answer.value for name, each in routed.beside(row).items()}
         if field is COUNT_FIELD:
             within = {RUN: Address(address.text.removesuffix(COUNT), address.positions)}
             return Topic(
-                case, str(address), Kind.COUNT, (answer.details or {})["list"], {RUN: answer.value}, within, {}
+                case, str(address), Kind.COUNT, (answer.details or {})["list"], {RUN: answer.value}, within, others
             )
         # A list is asked about as a whole only where the model gave no rows.
         kind = Kind.MISSING if field.record and not field.record.is_keyed else Kind.VALUE
         value = None if kind is Kind.MISSING else plain_value(field, answer.value, rules)
-        others = {name: each.answer.value for name, each in routed.beside(row).items()}
         return Topic(case, str(address), kind, field, {RUN: value}, {} if routed.has_failed else {RUN: address}, others)
 
     def answers_of(self, id: str) -> dict[str, Answers]:

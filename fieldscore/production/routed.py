@@ -127,6 +127,8 @@ class RoutedCase:
     def beside(self, row: AnswerRow) -> dict[str, AnswerRow]:
         """The other answers of the same line item that are not null, by their names within it."""
         item = self.items.get(row.address, "")
+        if row.field is COUNT_FIELD and row.address.positions:  # A list within an item.
+            item = max(filter(row.address.text.startswith, self._members), key=len, default="")
         return {
             str(each.address).removeprefix(item).strip(" ."): each
             for each in self._members.get(item, ())

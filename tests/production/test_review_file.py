@@ -82,12 +82,29 @@ def test_accepted_answers_do_not_come_first_or_move_the_figures_one_by_one(tmp_p
         assert job.standing()["estimates"][0]["value"] == 0
 
 
+def test_a_question_says_which_row_or_entry_it_is_about(tmp_path):
+    with opened(Batch(tmp_path, [WHOLE], FIELDS)) as job:
+        rows = {address: topic.row for (_, address), topic in job.topics.items()}
+    assert rows["lines[0].parts (count)"] == {"sku": "a"}
+    assert rows["lines[0].parts[1].qty"] == {"sku": "q"}
+    assert rows['fees["late"]'] == {"(key)": "late"}
+
+
 def test_a_typed_value_that_matches_is_right(tmp_path):
     batch = Batch(tmp_path, [GOOD])
     with opened(batch, date_order="dmy") as job:
         for question in job:
             question.settle({"name": "ACME", "total": "$12.50", "due": "05/03/2024"}[question.field])
     assert (audited(batch).checked, audited(batch).wrong) == (3, 0)
+
+
+def test_of_several_right_values_one_is_kept(tmp_path):
+    batch = Batch(tmp_path, [UNSURE])
+    with opened(batch) as job:
+        job.next().settle({"value": "Oak", "alternatives": ["Acme"]})
+        job.next().settle({"value": 1, "alternatives": [2]})
+    assert audited(batch, out=batch.corrected).corrected == 1
+    assert [each["value"] for each in lines(batch.corrected)[0]["prediction"].values()] == ["Acme", 1, "2024-03-05"]
 
 
 def test_a_sheet_and_a_file_share_the_work_and_must_agree(tmp_path):

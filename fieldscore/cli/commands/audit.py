@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from fieldscore.cli.flags import takes_flags
-from fieldscore.cli.inputs import BatchArgument, CaseInputs, JsonFlag, PolicyOption
+from fieldscore.cli.inputs import BatchArgument, CaseInputs, JsonFlag, PolicyOption, RoutedArgument
 from fieldscore.cli.output import print_json
 from fieldscore.core.base.declarations import options_of
 from fieldscore.production import auditing
@@ -18,7 +18,7 @@ BROKEN = 1
 @takes_flags(options_of(CaseInputs, "documents") + CORRECTION_OPTIONS + FILE_OPTIONS)
 def audit(
     cases: BatchArgument,
-    routed: Annotated[Path, typer.Argument(help="The predictions that route wrote.", show_default=False)],
+    routed: RoutedArgument,
     reviews: Annotated[
         list[Path], typer.Argument(help="The file that review saved, or sheets as xlsx or CSV.", show_default=False)
     ],

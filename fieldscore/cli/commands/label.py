@@ -12,7 +12,6 @@ from fieldscore.cli.flags import as_flags, takes_flags
 from fieldscore.cli.inputs import CaseInputs, run_names
 from fieldscore.core.base.declarations import options_of
 from fieldscore.core.base.options import Options
-from fieldscore.core.base.wording import counted
 from fieldscore.labelling.page import serve
 from fieldscore.labelling.session import OPTIONS, Labelling
 from fieldscore.report.plain import plain
@@ -55,22 +54,9 @@ def label(
     settings = {"whole": whole, "who": who, "seed": seed, "folder": inputs.documents, **options}
     with Labelling(labels, inputs.references, named, inputs.schema, budget, **settings) as job:
         serve(job, host, port, open_browser=not no_browser)
-        print(*map(plain, _summary(job)), sep="\n")
+        print(*map(plain, serving.summary(job)), sep="\n")
         if job.progress["done"]:
             used = replace(inputs.options, coerce=job.options.coerce, matching=None)  # The file holds the matching.
             words = ["compare" if runs[1:] else "score", str(labels), *map(str, runs), *as_flags(OPTIONS, used)]
             words += [word for each in name or () for word in ("--name", each) if runs[1:]]
             print(plain(f"Next: typed-extraction {shlex.join(words)}"))
-
-
-def _summary(job: Labelling) -> list[str]:
-    planned, done, skipped = (job.progress[name] for name in ("planned", "done", "skipped"))
-    left_open = f", of which {skipped:,} skipped" if skipped else ""
-    go_on = " Run the same command to go on." if done < planned else ""
-    lines = ["", f"{done:,} of {counted(planned, 'question')} done{left_open}.{go_on}"]
-    standing = job.standing() if done else {}
-    for each in standing.get("estimates", ()):
-        if each["value"] is not None:
-            interval = "" if each["low"] is None else f" ({each['low']:.1%} to {each['high']:.1%})"
-            lines.append(f"  {each['name']}: {each['value']:.1%}{interval}")
-    return [*lines, *filter(None, [standing.get("sentence")])]

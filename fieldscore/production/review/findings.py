@@ -110,9 +110,9 @@ class Tally:
         for key, labels in self._labels.items():
             for place, value in labels:
                 with errors_at(place):
-                    found = Finding(value, is_right(*self.marked[key], value, options), self._chances[key])
+                    found = Finding(*_of_label(*self.marked[key], value, options), self._chances[key])
                     first, at = findings.setdefault(key, found), places.setdefault(key, place)
-                    if not (first.is_right and found.is_right) and json_native(first.value) != value:
+                    if not (first.is_right and found.is_right) and json_native(first.value) != found.value:
                         raise InputError(f"the same answer is marked otherwise at {at}. Make the two agree.")
         return findings
 
@@ -129,6 +129,13 @@ def is_right(routed: RoutedCase, row: AnswerRow, value: Any, options: Options) -
 
 def _rules(routed: RoutedCase, options: Options) -> Rules:
     return RULES[options.rules] if options.rules else routed.case.rules
+
+
+def _of_label(routed: RoutedCase, row: AnswerRow, label: Any, options: Options) -> tuple[Any, bool]:
+    """The value that a person gave on the page, and whether the answer is right. Of several, one is kept."""
+    right = is_right(routed, row, label, options)
+    value, several = (label, None) if row.field.record else row.field.unwrap(label)
+    return row.field.as_gold(row.answer.value, _rules(routed, options)) if several and right else value, right
 
 
 def _settle(routed: RoutedCase, row: AnswerRow, mark: Mark, correction: Any, options: Options) -> tuple[Any, bool]:
