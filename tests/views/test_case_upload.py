@@ -39,7 +39,7 @@ def test_a_pdfs_values_are_marked_on_its_pages_until_it_is_cleared(page, space, 
 
     page.locator("#case-file").get_by_label("Clear").click()
     press(page, "Score this case")
-    expect(page.locator('[data-field="number"]')).to_contain_text("does not occur in the document")
+    expect(page.locator('[data-field="total"]')).to_contain_text("was not found in the document")
     expect(page.locator(".fs-crop")).to_have_count(0)
 
 
