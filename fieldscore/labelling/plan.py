@@ -21,7 +21,7 @@ from fieldscore.readers.labels.gold import DISPUTED
 Draw = Callable[..., bytes]
 
 DOUBTFUL = "u"  # The stratum of a lone run's answers that are unsure, malformed or not in the document.
-_SHARE = {DISPUTED: 0.75, DOUBTFUL: 0.4}  # Of the questions.
+_SHARE = {DISPUTED: 0.7, DOUBTFUL: 0.4}  # Of the questions.
 _RATE = {AGREED: 1.0, NULL: 0.7, COUNTED: 2.0}  # How often the others are asked, relative to each other.
 _FEWEST_OTHERS, _FOR_ONE_RUN, _FIRST_ROUND = 50, 300, 40  # Questions.
 _UNSURE = 0.2  # The share of a lone run's answers with the lowest confidence.
@@ -29,7 +29,7 @@ _GROUNDING_SECONDS = 3
 
 
 def sampled(units: list[Unit], budget: int | None, runs: int, draw: Draw) -> list[Unit]:
-    """The units to ask. With no budget, that is every dispute and a third as many others."""
+    """The units to ask. With no budget, that is every dispute and three others for every seven."""
     strata: dict[str, list[Unit]] = defaultdict(list)
     for unit in sorted(units, key=lambda unit: draw(*unit.topic.key)):
         strata[unit.stratum].append(unit)

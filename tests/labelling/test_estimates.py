@@ -130,3 +130,11 @@ def test_intervals_cover_and_equal_runs_are_seldom_called_different(tmp_path):
         assert sum(each[key] for each in found) >= 11
     assert abs(sum(each["error of difference"] for each in found)) / 12 < 2
     assert 0 < sum(trials.false_verdicts(0, 150, 20)) <= 9
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_row_that_one_run_repeats_is_not_mistaken_for_its_twin(file, label, seed):
+    gold = {id: rows_of(id, "nut") for id in GOLD}
+    runs = {"old": {id: rows_of(id) if at < 9 else gold[id] for at, id in enumerate(gold)}, "new": gold}
+    label(gold, runs, WITH_ROWS, seed=seed)
+    assert sum(each["field"].startswith("rows") for each in compared(file, runs).fixed) == 9 * 2

@@ -36,11 +36,11 @@ def assert_as_full_gold(file, gold, runs, schema):
         assert [ours[name] for name in MEASURES] == pytest.approx([full[name] for name in MEASURES])
 
 
-def test_every_dispute_is_asked_with_a_third_as_many_others(label, file):
+def test_every_dispute_is_asked_with_some_others(label, file):
     gold, runs = flat(2000), {"a": flat(2000, range(200)), "b": flat(2000, range(200, 300))}
     asked = label(gold, runs, FLAT)
     kinds = Counter(question.answers["a"] != question.answers["b"] for question in asked)
-    assert kinds == {True: 300, False: pytest.approx(100, abs=1)}
+    assert kinds == {True: 300, False: pytest.approx(300 * 3 / 7, abs=1)}
     assert_as_full_gold(file, gold, runs, FLAT)
 
 

@@ -12,7 +12,7 @@ from ..base.options import Options
 from ..base.wording import show
 from ..fields.containers import RecordField
 from ..fields.field import UNLABELLED, Field
-from .gold import GoldLeaves, accepted
+from .gold import NO_SOURCE, UNSPECIFIED, GoldLeaves, accepted
 from .gold_faults import GoldFaults
 from .gold_reader import GoldReader
 
@@ -187,4 +187,6 @@ def _give_stand_ins(record: RecordField, golds: GoldLeaves, answered: GoldLeaves
         else:
             distinct = tuple(each for at, each in enumerate(both) if each not in both[:at])
             values.append(distinct if len(distinct) > 1 else both[0])
-    return replace(golds, values=values)
+    # Sources say what was checked, which must not break a tie between equal rows.
+    sources = [NO_SOURCE if each is None or each is UNLABELLED else UNSPECIFIED for each in values]
+    return replace(golds, values=values, sources=sources)
