@@ -11,8 +11,9 @@ from typing import Any
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.fields.field import Field
 from fieldscore.labelling.question import Kind, Question
-from fieldscore.labelling.values import as_label, is_same
+from fieldscore.labelling.values import as_label, is_readable, is_same
 from fieldscore.readers.labels.frame import MISSING
+from fieldscore.readers.labels.store import Action
 
 Data = dict[str, Any]
 Names = tuple[str, ...]
@@ -31,12 +32,13 @@ def question_view(question: Question) -> Data:
     topic, job, candidates = question._topic, question._job, question.candidates
     rules, (first, *others) = job.rules_of(topic.case), list(topic.answers.values()) or [None]
     columns = list(_columns(topic.field.record)) if topic.kind in (Kind.ROW, Kind.MISSING) else []
-    is_together = job.is_whole and topic.kind is Kind.VALUE
+    own_name = question.address.rpartition("].")[2]
+    is_together = job.is_whole and topic.kind is Kind.VALUE and (first is None or is_readable(topic.field, first))
     return _input(topic.field) | {
         "key": topic.key,
         "kind": topic.kind,
         "field": question.field,
-        "row": [[name, text_of(value)] for name, value in question.row.items()],
+        "row": [[name, text_of(value)] for name, value in question.row.items() if name != own_name],
         "columns": [{"name": ".".join(names), **_input(field)} for names, field in columns],
         "candidates": [
             {"json": json.dumps(each), "text": text_of(each), "cells": _cells(each, columns)} for each in candidates
@@ -50,9 +52,16 @@ def _input(field: Field) -> Data:
     """What a person needs to know to type a field's value."""
     choices = ["true", "false"] if field.type == "boolean" else (field.scalar or field).options.get("choices", ())
     is_list = bool(field.item and field.scalar)
+    is_text = field.scalar and field.scalar.is_free_text
     return {
         "description": field.description,
-        "expected": "JSON" if field.record else "one item on each line" if is_list else field.expected,
+        "expected": "JSON"
+        if field.record
+        else "one item on each line"
+        if is_list
+        else "text"
+        if is_text
+        else field.expected,
         "isList": is_list,
         "choices": [] if is_list else [text_of(each) for each in choices if each is not None],
     }
@@ -77,15 +86,19 @@ def _cells(row: Any, columns: list[tuple[Names, Field]]) -> list[str | None]:
 
 
 def _known_rows(question: Question) -> list[str]:
-    """A line for each row of a list that has questions of its own."""
-    job, rows = question._job, dict[str, str]()
+    """A line for each row that the list has so far."""
+    job, entries, rows = question._job, question._job.store.entries(), dict[str, list[Any]]()
     in_list = re.compile(rf"{re.escape(question.address.removesuffix(MISSING))}\[[0-9]+\]")
-    for (id, address), topic in job.topics.items():
-        if id == question.id and (row := in_list.match(address)) and row[0] not in rows:
-            own = job.question(topic.key).candidates[:1] if row[0] == address else [topic.row]
-            values = (text_of(value) for each in own for value in each.values())
-            rows[row[0]] = " · ".join(filter(None, values))
-    return list(rows.values())
+    for key, topic in job.topics.items():
+        if key[0] != question.id or not (row := in_list.match(topic.address)):
+            continue
+        entry = entries.get(key)
+        given = [entry.value] if entry and entry.action is Action.SETTLED else None
+        if topic.kind is Kind.ROW and row[0] == topic.address:
+            rows[row[0]] = (given[0] or []) if given else job.question(key).candidates[:1]
+        elif topic.kind is Kind.VALUE:
+            rows.setdefault(row[0], [{}])[0][key] = next(iter(given or job.question(key).candidates), None)
+    return [" · ".join(filter(None, map(text_of, each.values()))) for own in rows.values() for each in own]
 
 
 def given_value(question: Question, values: list[Data]) -> Any:

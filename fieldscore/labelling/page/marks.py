@@ -173,7 +173,7 @@ class Shown:
         if not 1 <= page <= len(pages) or (own := pages[page - 1]).boxes is None or own.words is None:
             raise InputError(self._problem or "No words were read on this page. Type the value.")
         low, high = own.boxes[:, :2], own.boxes[:, 2:]
-        slack = (high - low) * (0 if box[:2] == box[2:] else 0.2)  # So that a drag may graze the next line.
+        slack = (high - low) * (0 if box[:2] == box[2:] else 0.3)  # So that a drag may graze the next line.
         chosen = np.flatnonzero(((low + slack <= box[2:]) & (high - slack >= box[:2])).all(axis=1))
         text, last = "", None
         for start, end in own.words[chosen].tolist():

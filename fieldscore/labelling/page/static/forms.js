@@ -1,12 +1,13 @@
 // The question's side: its candidates, and the boxes in which to give another value.
 
 import { $, button, counted, h } from "./common.js";
-import { goToFirst, whenWordsAreSelected } from "./viewer.js";
+import { closeUp, goToFirst, whenWordsAreSelected } from "./viewer.js";
 
 const panel = $("question");
 const COUNT_KEYS = "abcd";
-const NONE = { value: "Not in the document", row: "Not a real row", missing: "No row is missing", count: "No rows" };
-const ASKS = { row: "Is this row in the document?", count: "How many rows are there?", missing: "Is any row missing?" };
+const LONGEST_COMPARED = 3000; // Characters.
+const NONE = { value: "Not in the document", row: "It does not belong", missing: "No row is missing", count: "No rows" };
+const ASKS = { row: "Does this row belong in the list?", count: "How many rows are there?", missing: "Is any row missing?" };
 const GIVEN = { unclear: "the document does not tell", skipped: "skipped", passed: "passed over" };
 
 export function put(...parts) {
@@ -16,18 +17,33 @@ export function put(...parts) {
   panel.scrollTop = 0;
 }
 
-/** A value, with what sets it apart from `others` underlined, and spaces there made visible. */
-export function valueOf(text, others = []) {
+/** The positions in `own` that lie outside a longest common subsequence with `other`. */
+function unshared(own, other) {
+  const longest = Array.from({ length: own.length + 1 }, () => new Uint16Array(other.length + 1));
+  for (let i = own.length - 1; i >= 0; i--)
+    for (let j = other.length - 1; j >= 0; j--)
+      longest[i][j] = own[i] === other[j] ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
+  const found = [];
+  for (let [i, j] = [0, 0]; i < own.length; ) {
+    if (own[i] === other[j]) [i, j] = [i + 1, j + 1];
+    else if (j < other.length && longest[i][j + 1] > longest[i + 1][j]) j++;
+    else found.push(i++);
+  }
+  // To underline most of a value says nothing.
+  return 3 * longest[0][0] >= 2 * Math.min(own.length, other.length) ? found : [];
+}
+
+/** A value, with what sets it apart from those of `others` that are like it underlined. */
+function valueOf(text, others = []) {
   if (text === null || !text.trim()) return h("i.none", text === null ? "none" : "blank text");
-  const [letters, rest] = [[...text], others.filter((each) => each && each !== text).map((each) => [...each])];
-  let [start, end] = [0, 0];
-  const most = Math.min(letters.length, ...rest.map((each) => each.length));
-  while (start < most && rest.every((each) => each[start] === letters[start])) start++;
-  while (start + end < most && rest.every((each) => each.at(-1 - end) === letters.at(-1 - end))) end++;
-  if (2 * (start + end) < most) return h("span.text", { dir: "auto" }, text);
-  const cut = (from, to) => letters.slice(from, to).join("");
-  const middle = cut(start, letters.length - end);
-  return h("span.text", { dir: "auto" }, cut(0, start), middle && h("u", middle), cut(letters.length - end));
+  const [letters, runs] = [[...text], []];
+  const rivals = others.filter((each) => each && each !== text && each.length + text.length < LONGEST_COMPARED);
+  const apart = new Set(rivals.flatMap((each) => unshared(letters, [...each])));
+  letters.forEach((letter, at) => {
+    if (runs.at(-1)?.isApart === apart.has(at)) runs.at(-1).text += letter;
+    else runs.push({ text: letter, isApart: apart.has(at) });
+  });
+  return h("span.text", { dir: "auto" }, runs.map((run) => (run.isApart ? h("u", run.text) : run.text)));
 }
 
 /** `lineItems[].unit_price` as "line items › unit price". */
@@ -45,6 +61,7 @@ function heading(question) {
     h("h1", { title: question.key[1] }, names.length > 1 && h("small", `${names.slice(0, -1).join(" › ")} › `), names.at(-1)),
     question.description && h("p.description", { dir: "auto" }, question.description),
     row.length > 0 && h("dl.context", row.map(([name, text]) => h("div", h("dt", inWords(name).join(" ")), h("dd", valueOf(text))))),
+    question.kind === "value" && closeUp,
     ASKS[question.kind] && h("h2", ASKS[question.kind]),
   ];
 }
@@ -52,15 +69,14 @@ function heading(question) {
 function candidateOf(question, at) {
   const { candidates, columns, kind } = question;
   if (kind !== "row") return valueOf(candidates[at].text, candidates.map((each) => each.text));
-  return h(
-    "span.cells",
-    columns.map(({ name }, column) => {
-      const all = candidates.map((each) => each.cells[column]);
-      const differs = new Set(all).size > 1 ? "differs" : "";
-      const isEmpty = all.every((each) => each === null);
-      return !isEmpty && [h(`span.name.${differs}`, inWords(name).join(" ")), h(`span.${differs}`, valueOf(all[at], all))];
-    }),
-  );
+  const empty = [];
+  const lines = columns.map(({ name }, column) => {
+    const all = candidates.map((each) => each.cells[column]);
+    if (all.every((each) => each === null)) return void empty.push(inWords(name).join(" "));
+    const differs = new Set(all).size > 1 ? "differs" : "";
+    return [h(`span.name.${differs}`, inWords(name).join(" ")), h(`span.${differs}`, valueOf(all[at], all))];
+  });
+  return h("span.cells", lines, empty.length > 0 && h("i.none.empty", `Empty: ${empty.join(", ")}`));
 }
 
 function candidateButtons(question, press) {
@@ -95,7 +111,7 @@ export function showQuestion(question, save) {
     const chosen = new Set();
     const toggle = (at, element) => (element.ariaPressed = !chosen.delete(at) && Boolean(chosen.add(at)));
     const done = button("Enter", "Save", () => chosen.size && pick(...chosen), "main");
-    const title = kind === "row" ? "Choose each that is a real row of its own." : "Choose each that is right.";
+    const title = kind === "row" ? "Choose each that is a row of its own." : "Choose each that is right.";
     put(heading(question), h("h2", title), candidateButtons(question, toggle), h("div.actions", done, cancel()));
   }
 
@@ -108,7 +124,7 @@ export function showQuestion(question, save) {
       h("p.description", `${counted(question.known.length, "row")} found so far:`),
       h("ol.known", question.known.map((text) => h("li", valueOf(text)))),
     ],
-    count && h("p.description", "Count them in the document. A row that every system lost has no mark."),
+    count && h("p.description", "Count them in the document. A row may have no mark, and a mark may be no row."),
     candidateButtons(question, (at) => pick(at)),
     kind === "value" && !candidates.length && h("p.description", "No value was extracted. Does the document have one?"),
     choices.length > 0 &&
@@ -120,7 +136,7 @@ export function showQuestion(question, save) {
       kind === "value" && button("t", "Type another value", () => edit()),
       kind === "missing" && button("t", "Add a row", () => edit()),
       !count && candidates.length > 0 && button("e", candidates.length > 1 ? "Correct one" : "Correct it", chooseToEdit),
-      !count && candidates.length > 1 && button("m", kind === "row" ? "Several are real" : "Several are right", chooseSeveral),
+      !count && candidates.length > 1 && button("m", kind === "row" ? "Several belong" : "Several are right", chooseSeveral),
       button("u", "Document does not tell", () => save("unclear")),
       button("s", "Skip", () => save("skipped")),
     ),

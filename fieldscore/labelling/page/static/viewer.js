@@ -3,8 +3,9 @@
 import { $, ask, button, complain, h, remembering } from "./common.js";
 
 const WORD_PIXELS = 15; // How tall a word is made.
+const NARROW_PIXELS = 600; // Up to this, a whole page's width is too small to read.
 const CAPTIONS = {
-  value: "found here",
+  value: "read here",
   row: "the row",
   occurs: "occurs here, but may mean something else",
   name: "words of the field’s name",
@@ -14,6 +15,9 @@ const view = $("view");
 const outlineOf = remembering(8, (number) => ask("document", { number }));
 const imageOf = remembering(12, (number, page) => h("img", { src: `image/${number}/${page}`, alt: `Page ${page}` }));
 export const marksOf = remembering(64, (keys) => ask("marks", { keys }));
+
+/** The marked words, large and with nothing drawn over them. Its room is kept, so that buttons never move. */
+export const closeUp = h("canvas.close-up", { role: "img", ariaLabel: "The marked words, enlarged" });
 
 let shown = null; // The document: its number, and its sheets or its text.
 let own = []; // The question's marks,
@@ -34,7 +38,8 @@ export async function prepare(questions) {
 
 /** Show the questions' document at once, and their marks when they come. Gives what was found, unless outdated. */
 export async function show(questions) {
-  const [{ document: number, key }, mine] = [questions[0], ++visit];
+  const [question, mine] = [questions[0], ++visit];
+  const { document: number, key } = question;
   const wanted = marksOf(questions.map((each) => each.key));
   [own, note, $("search").value, $("title").textContent] = [[], "Reading the document…", "", key[0]];
   if (shown?.number !== number) {
@@ -45,6 +50,7 @@ export async function show(questions) {
   const outline = await outlineOf(number);
   if (mine !== visit) return;
   if (!shown) open(number, outline);
+  closeUp.hidden = !shown.sheets;
   const found = await wanted;
   if (mine !== visit) return;
   own = found.flatMap((each, item) =>
@@ -54,8 +60,11 @@ export async function show(questions) {
   );
   own = own.filter((mark) => mark.box || !shown.sheets);
   note = found[0].problem || "Nothing to mark. Search, or read the document.";
+  if (question.kind === "count" || question.kind === "missing") own.forEach((mark, index) => mark.kind === "row" && (mark.tag = index + 1));
+  else if (question.candidates.length > 1) own.forEach((mark) => mark.candidate !== null && (mark.tag = mark.candidate + 1));
   setMarks(own);
-  return found;
+  // Between two readings of a picture, ours must not take sides.
+  return shown.sheets && found.length === 1 && own.some((mark) => mark.candidate !== null) ? null : found;
 }
 
 const nearby = new IntersectionObserver(
@@ -91,7 +100,7 @@ function load(sheet) {
     shape(sheet);
   };
   if (image.naturalWidth) return fit();
-  image.onload = () => (fit(), isFollowing && sheet.isConnected && goTo(at));
+  image.onload = () => (fit(), sheet.isConnected && (isFollowing ? goTo(at) : enlarge(marks[at])));
   image.onerror = () => (image.alt = `Page ${sheet.page} could not be drawn.`);
 }
 
@@ -135,9 +144,9 @@ function drawOnPages(visible) {
     if (!sheet.isTurnedByHand && sheet.turns !== mark.turns) shape(Object.assign(sheet, { turns: mark.turns }));
     sheet.firstChild.append((mark.element = box(classesOf(mark), mark.box)));
     const isCell = mark.kind !== "row" && visible.some((row) => row.kind === "row" && row.candidate === mark.candidate);
-    if (mark.candidate === null || isCell) continue;
+    if (!mark.tag || isCell) continue;
     if (!tags.has(mark.span[0])) tags.set(mark.span[0], mark.element.appendChild(h("span.tags")));
-    tags.get(mark.span[0]).append(h(`b.c${mark.candidate}`, `${mark.candidate + 1}`));
+    tags.get(mark.span[0]).append(h(`b.c${mark.candidate ?? ""}`, `${mark.tag}`));
   }
 }
 
@@ -149,13 +158,31 @@ function drawInText(visible) {
     const text = shown.slice(start, edges[index + 1]);
     if (!over.length) return text;
     const piece = h(`mark.${classesOf(over[0])}`, text);
-    const ending = over.filter((mark) => mark.span[1] === edges[index + 1] && mark.candidate !== null);
-    if (ending.length) piece.dataset.tag = [...new Set(ending.map((mark) => mark.candidate + 1))].join(" ");
+    const ending = over.filter((mark) => mark.span[1] === edges[index + 1] && mark.tag);
+    if (ending.length) piece.dataset.tag = [...new Set(ending.map((mark) => mark.tag))].join(" ");
     piece.classList.toggle("current", over.includes(marks[at]) && marks[at].kind !== "row");
     for (const mark of over) mark.element ??= piece;
     return piece;
   });
   shown.text.replaceChildren(...pieces);
+}
+
+function enlarge(mark) {
+  const [width, height] = [closeUp.clientWidth, closeUp.clientHeight].map((side) => side * devicePixelRatio);
+  Object.assign(closeUp, { width, height }); // This also clears it.
+  const sheet = mark && shown?.sheets?.[mark.page - 1];
+  if (!sheet?.image?.naturalWidth) return;
+  const { naturalWidth, naturalHeight } = sheet.image;
+  const [left, top, right, bottom] = mark.box.map((share, side) => share * (side % 2 ? naturalHeight : naturalWidth));
+  const [across, down] = sheet.turns % 2 ? [bottom - top, right - left] : [right - left, bottom - top];
+  const line = mark.line * (sheet.turns % 2 ? naturalWidth : naturalHeight);
+  const scale = Math.min(width / (across + 3 * line), height / (down + 1.2 * line));
+  const pen = closeUp.getContext("2d");
+  pen.imageSmoothingQuality = "high";
+  pen.translate(width / 2, height / 2);
+  pen.rotate((-sheet.turns * Math.PI) / 2);
+  pen.scale(scale, scale);
+  pen.drawImage(sheet.image, -(left + right) / 2, -(top + bottom) / 2);
 }
 
 function goTo(index) {
@@ -164,6 +191,7 @@ function goTo(index) {
   const whose = mark && mark.candidate !== null ? `Answer ${mark.candidate + 1}: ` : "";
   $("caption").textContent = mark ? `Mark ${at + 1} of ${marks.length} · ${whose}${CAPTIONS[mark.kind]}` : note;
   $("steps").hidden = marks.length < 2;
+  if (!shown || !mark) enlarge(null);
   if (!shown) return;
   const visible = visibleMarks();
   if (shown.sheets) view.querySelectorAll(".mark").forEach((each) => each.remove());
@@ -176,10 +204,15 @@ function goTo(index) {
     const wanted = WORD_PIXELS / (mark.line * tallness(sheet)) / view.clientWidth;
     // A little smaller is better than a page whose edges are cut off.
     shown.width = wanted < 1.4 ? Math.min(Math.max(wanted * 1.4, 0.5), 1) : Math.min(wanted, 4);
+    if (showsRestOfRow(mark)) shown.width = Math.min(shown.width, Math.max(0.94 / (1 - mark.box[0]), 1));
+    enlarge(mark);
   }
   resize();
   centre(mark, visible);
 }
+
+/** A cell with no mark may lie anywhere after the start of its row. */
+const showsRestOfRow = (mark) => mark.kind === "row" && mark.turns === 0 && view.clientWidth > NARROW_PIXELS;
 
 /** Scroll to a mark, with as many of the other certain ones as fit beside it. */
 function centre(mark, visible) {
@@ -194,7 +227,8 @@ function centre(mark, visible) {
     }
     return (start + end - room) / 2 - frame[low];
   };
-  view.scrollBy(offset("left", "right", view.clientWidth), offset("top", "bottom", view.clientHeight));
+  const across = showsRestOfRow(mark) ? rectangles[0].left - frame.left - 40 : offset("left", "right", view.clientWidth);
+  view.scrollBy(across, offset("top", "bottom", view.clientHeight));
 }
 
 export function goToFirst(test) {
