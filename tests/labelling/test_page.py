@@ -113,8 +113,8 @@ def test_a_real_invoice_becomes_its_gold(shared, start, page, tmp_path, jsonl, s
 
     press(page, "/")
     page.keyboard.insert_text("15931")
-    page.wait_for_function("() => [...document.images].every((each) => each.complete)")
-    box = page.locator(".mark.hit").bounding_box()
+    page.wait_for_function("() => document.querySelector('.mark.hit') && document.images[0].naturalWidth")
+    box = page.evaluate("document.querySelector('.mark.hit').getBoundingClientRect().toJSON()")
     page.mouse.move(box["x"] + 1, box["y"] + 1)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] - 1, box["y"] + box["height"] - 1)
@@ -133,7 +133,7 @@ def test_a_real_invoice_becomes_its_gold(shared, start, page, tmp_path, jsonl, s
     page.get_by_label("quantity").fill("10")
     press(page, "Enter")
 
-    expect(page.locator(".known li")).to_have_count(2)
+    expect(page.locator(".known li").last).to_contain_text("MED. · 10 ·")
     press(page, "t")
     last = gold["items"][2]
     for value in (last["product_code"], last["description"], last["quantity"], "GBP"):

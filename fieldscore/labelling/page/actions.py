@@ -7,9 +7,9 @@ from typing import Any
 
 from fieldscore.core.base.errors import InputError
 from fieldscore.labelling.job import Job
-from fieldscore.labelling.page.forms import given_value, question_view, text_of
+from fieldscore.labelling.page.forms import given_value, known_rows, question_view, text_of
 from fieldscore.labelling.page.marks import Shown
-from fieldscore.labelling.question import Question
+from fieldscore.labelling.question import Kind, Question
 from fieldscore.readers.labels.store import Action
 from fieldscore.report.plain import json_native
 
@@ -41,7 +41,7 @@ class Actions:
             for each in getattr(self.job, "offers", ())
         ]
         return {
-            "questions": list(map(self._view, questions)),
+            "questions": [self._view(each, is_next=each is questions[0]) for each in questions],
             "history": [key for key, _ in self.job.answered_by(_name(who), _HISTORY)],
             "progress": self.job.progress,
             "offers": offers,
@@ -49,7 +49,7 @@ class Actions:
 
     def question(self, key: list[str]) -> Data:
         """Any question, with the answer that it has."""
-        view = self._view(question := self._question(key))
+        view = self._view(question := self._question(key), is_next=True)
         if entry := self.job.store.entries().get(question._topic.key):
             view["given"] = {"action": entry.action, "text": text_of(entry.value), "who": entry.who}
         return view
@@ -105,8 +105,10 @@ class Actions:
             raise InputError("This question is no longer asked. Reload the page.")
         return self.job.question((id, address), who)
 
-    def _view(self, question: Question) -> Data:
-        return question_view(question) | {"document": self._numbers[question.id]}
+    def _view(self, question: Question, *, is_next: bool) -> Data:
+        """A list's rows are given only when its turn has come, since the answers before it change them."""
+        known = known_rows(question) if is_next and question.kind is Kind.MISSING else []
+        return question_view(question) | {"document": self._numbers[question.id], "known": known}
 
 
 def _name(given: str) -> str:

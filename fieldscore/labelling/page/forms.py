@@ -43,7 +43,6 @@ def question_view(question: Question) -> Data:
         "candidates": [
             {"json": json.dumps(each), "text": text_of(each), "cells": _cells(each, columns)} for each in candidates
         ],
-        "known": _known_rows(question) if topic.kind is Kind.MISSING else [],
         "together": is_together and all(is_same(topic.field, first, each, rules) for each in others),
     }
 
@@ -85,7 +84,7 @@ def _cells(row: Any, columns: list[tuple[Names, Field]]) -> list[str | None]:
     return cells
 
 
-def _known_rows(question: Question) -> list[str]:
+def known_rows(question: Question) -> list[str]:
     """A line for each row that the list has so far."""
     job, entries, rows = question._job, question._job.store.entries(), dict[str, list[Any]]()
     in_list = re.compile(rf"{re.escape(question.address.removesuffix(MISSING))}\[[0-9]+\]")

@@ -106,7 +106,7 @@ const save = (action, answers) =>
     queue = queue.filter((each) => isOther(each.key));
     if (back >= 0) return visit(back - 1);
     history = [...keys.toReversed(), ...history.filter(isOther)];
-    if (!queue.length || queue[0].together) return start();
+    if (!queue.length || queue[0].together || queue[0].kind === "missing") return start();
     present(firstGroup(queue));
     refill().catch(complain);
   });
