@@ -24,8 +24,8 @@ from benchmarks.stand_in import StandIn
 from fieldscore.api import read_references
 from fieldscore.core.base.options import Options
 from fieldscore.core.measures.measure import MEASURES
-from fieldscore.core.results.differences import worth_of_a_label
 from fieldscore.core.results.result import Result, table_of
+from fieldscore.core.results.unasked import unseen_spread
 from fieldscore.core.stats.permutation import compare_rates
 from fieldscore.core.stats.sequential import allowing_for_looks
 from fieldscore.core.stats.sums import sums_of
@@ -140,7 +140,7 @@ def _verdicts(results: list[Result], is_swapped: Any) -> list[bool]:
         )
         ours, theirs = sides
         test = compare_rates(ours, theirs, ours.rate - theirs.rate, 0.05, 0)
-        unseen = worth_of_a_label(exact, tables[0], tables[1], evidence.watched, test) if unseen is None else unseen
+        unseen = unseen_spread(exact, tables[0], tables[1], evidence.watched, test) if unseen is None else unseen
         found.append(allowing_for_looks(test, evidence.watched, unseen).p_value < 0.05)
     return found
 

@@ -138,3 +138,14 @@ def test_a_row_that_one_run_repeats_is_not_mistaken_for_its_twin(file, label, se
     runs = {"old": {id: rows_of(id) if at < 9 else gold[id] for at, id in enumerate(gold)}, "new": gold}
     label(gold, runs, WITH_ROWS, seed=seed)
     assert sum(each["field"].startswith("rows") for each in compared(file, runs).fixed) == 9 * 2
+
+
+def test_a_later_runs_interval_allows_for_mistakes_that_the_sample_missed(file, label):
+    gold = gold_of(300)
+    runs = {"old": run_of(gold, 0.96, 1), "new": run_of(gold, 0.98, 2)}
+    asked = {each.id for each in label(gold, runs, SCHEMA)}
+    spoilt = [id for id in gold if id not in asked][:60]
+    runs = {"old": runs["old"], "later": runs["new"] | {id: runs["new"][id] | {"a": "other"} for id in spoilt}}
+    old, later = (fieldscore.score(run, gold, SCHEMA)["exact"] for run in runs.values())
+    found = compared(file, runs)["exact"]
+    assert found.low < later - old < 0 < found.difference

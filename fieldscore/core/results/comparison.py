@@ -159,7 +159,7 @@ class Comparison:
             if len(self._tested(self.measure).tests) > 1 and self._result._table.unknown.any():
                 return f"{close}. To tell, settle the skipped questions, or label more documents."
             if self._result._table.evidence.watched.disputes_left:
-                return f"{close}. If that holds, settling every dispute would not tell: more documents are needed."
+                return f"{close}. If that holds, even every dispute may not tell, and more documents are needed."
             return f"{close}. To tell, more documents are needed."
         more = self.more_cases
         return (

@@ -7,13 +7,13 @@ import numpy as np
 
 from ..judging.evidence import Evidence, Mask
 from ..judging.table import Table
-from ..labels.sampled import Watched
 from ..measures.measure import Measure
 from ..measures.unknown_rows import worst_and_best
 from ..measures.worst_case import at_worst, without_invented_items
 from ..stats.intervals import DIGITS
 from ..stats.permutation import PairedTest, paired_test, value_of
 from ..stats.sequential import allowing_for_looks
+from .unasked import unseen_spread
 
 BETTER, WORSE, TOO_CLOSE, UNCHANGED, UNDEFINED = "better", "worse", "too close to call", "unchanged", "undefined"
 
@@ -94,7 +94,7 @@ class Tester:
         alpha = round(1 - self.level, DIGITS)
         tests = [paired_test(measure, *tables, alpha, self.seed) for tables in readings]
         if (watched := self.ours.watched) and measure.needs_labels and tests[0]:
-            unseen = worth_of_a_label(measure, *readings[0], watched, tests[0])
+            unseen = unseen_spread(measure, *readings[0], watched, tests[0])
             tests = [test and allowing_for_looks(test, watched, unseen) for test in tests]
         value, baseline = (value_of(measure, table) for table in readings[0])
         return Tested(measure, value, baseline, list(filter(None, tests)) if tests[0] else [], alpha)
@@ -108,18 +108,6 @@ class Tester:
             return np.array([case.id in failed for case in target.cases], bool) if failed else source.failed
 
         return across(self.ours, self.theirs), across(self.theirs, self.ours)
-
-
-def worth_of_a_label(measure: Measure, ours: Table, theirs: Table, watched: Watched, test: PairedTest) -> float:
-    """What one more label could add to the difference. It is 0 if the runs leave nothing to ask."""
-    weights = np.ones(len(ours)) if ours.sample_weight is None else ours.sample_weight
-    if watched.disputes_left:
-        weight = watched.disputes / max(watched.disputes - watched.disputes_left, 1) if weights.max() > 1 else 1
-    elif test.is_unchanged and len({frozenset(_answers(each, ~each.scored).values()) for each in (ours, theirs)}) > 1:
-        weight = weights.max()  # A later run differs where the labelled runs agreed.
-    else:
-        return 0.0
-    return weight / float(np.sum(measure.terms(ours)[1] if measure.terms else weights[ours.scored]))
 
 
 def _answers(table: Table, rows: Mask) -> dict[int, tuple[str, str, str]]:

@@ -26,24 +26,25 @@ class _WatchedTest(PairedTest):
 
     def interval(self, alpha: float) -> Interval:
         watched, change = self._watched, self.difference
-        if not watched.is_final:
-            reach = _boundary(watched.answers, alpha) * self.spread
-            return round(change - reach, DIGITS), round(change + reach, DIGITS)
-        low, high = self._plain.interval(own := alpha * _final_share(watched, watched.answers, watched.disputes_left))
-        reach = -NormalDist().inv_cdf(own / 2) * self._unseen if low <= 0 <= high else 0
-        return min(low, change - reach), max(high, change + reach)
+        own = alpha * _final_share(watched, watched.answers, watched.disputes_left)
+        if watched.is_final and not self._unseen:
+            return self._plain.interval(own)
+        errors = -NormalDist().inv_cdf(own / 2) if watched.is_final else _boundary(watched.answers, alpha)
+        return round(change - errors * self.spread, DIGITS), round(change + errors * self.spread, DIGITS)
 
 
 def allowing_for_looks(test: PairedTest, watched: Watched, unseen: float) -> PairedTest:
     """The test with a p-value and intervals that hold wherever the labelling stopped.
 
-    `unseen` is what one more label could add to the difference. Without it, a few ties would look like certainty.
+    `unseen` is the spread that the labels cannot show. Without it, a few ties would look like certainty.
     """
     spread, is_unchanged = math.hypot(test.spread, unseen), test.is_unchanged and not unseen
+    z = test.difference / spread if spread else 0
     if watched.is_final:
-        p_value = test.p_value / _final_share(watched, watched.answers, watched.disputes_left)
+        p_value = math.erfc(abs(z) / math.sqrt(2)) if unseen else test.p_value
+        p_value /= _final_share(watched, watched.answers, watched.disputes_left)
     else:
-        z, prior = test.difference / spread if spread else 0, _MIXTURE / (watched.answers + _MIXTURE)
+        prior = _MIXTURE / (watched.answers + _MIXTURE)
         p_value = math.exp(-(z**2) * (1 - prior) / 2) / math.sqrt(prior) / _ALONG_THE_WAY
     found = test.difference, min(p_value, 1.0), is_unchanged, spread, test.carriers, test._lowest, test._highest
     return _WatchedTest(*found, test, watched, unseen)
