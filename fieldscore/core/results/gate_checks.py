@@ -143,7 +143,9 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
             caveat = _UNKNOWN_AT_WORST if table.unknown.any() else _AT_WORST
             findings.append((status, sentence if judged is table else f"{sentence} {caveat}"))
     if comparison and gate.max_drop is not None:
-        findings.append(_drop(gate, comparison, measure.better == "higher", int(table.first_of_case.sum())))
+        watched = table.evidence.watched
+        size = f"labels ({watched.answers:,})" if watched else f"cases ({table.first_of_case.sum():,})"
+        findings.append(_drop(gate, comparison, measure.better == "higher", size))
     status = next((worst for worst in (FAILED, NO_DATA) if worst in dict(findings)), PASSED)
     reason = " ".join(sentence for each, sentence in findings if each == status)
     return replace(found, status=status, reason=reason or f"Its n is {found.n:,}.")
@@ -163,7 +165,7 @@ def _against(value: float, limit: float, bad_side: str, subject: str) -> _Findin
     return FAILED if fails else PASSED, f"{subject.format(_beside(value, limit))} {verb} {limit:.12g}."
 
 
-def _drop(gate: Gate, comparison: Comparison, higher_is_better: bool, cases: int) -> _Finding:
+def _drop(gate: Gate, comparison: Comparison, higher_is_better: bool, size: str) -> _Finding:
     assert gate.max_drop is not None
     change = comparison._at_worst(gate.name)
     if change.difference is None:
@@ -173,13 +175,13 @@ def _drop(gate: Gate, comparison: Comparison, higher_is_better: bool, cases: int
     if gate.on_interval:
         status, sentence = _against(worst, gate.max_drop, "above", "The worst drop in the interval, {},")
     else:
-        status, sentence = _drop_beside_noise(drop, gate.max_drop, change, cases)
+        status, sentence = _drop_beside_noise(drop, gate.max_drop, change, size)
     reported = comparison[gate.name]
     is_as_reported = (change.value, change.baseline) == (reported.value, reported.baseline)
     return status, sentence if is_as_reported else f"{sentence} {_AT_WORST}"
 
 
-def _drop_beside_noise(drop: float, limit: float, change: Difference, cases: int) -> _Finding:
+def _drop_beside_noise(drop: float, limit: float, change: Difference, size: str) -> _Finding:
     if round(drop, _DIGITS) <= 0:
         return PASSED, f"It is no worse than the baseline's {change.baseline:.4f}."
     fell = f"It is {_beside(drop, limit)} worse than the baseline's {change.baseline:.4f}"
@@ -188,7 +190,7 @@ def _drop_beside_noise(drop: float, limit: float, change: Difference, cases: int
     fell += f": more than {limit:.12g}"
     if change.verdict == WORSE:
         return FAILED, f"{fell}, and beyond noise ({spell_p(change.p_value)})."
-    too_few = f"The cases ({cases:,}) are too few to tell ({spell_p(change.p_value)})"
+    too_few = f"The {size} are too few to tell ({spell_p(change.p_value)})"
     if round(drop - limit - _NOISE_EXCUSES, _DIGITS) > 0:
         return FAILED, f"{fell}. {too_few}, but noise excuses no more than {_NOISE_EXCUSES} past the limit."
     return PASSED, f"{fell}, but that could be noise. {too_few}."
