@@ -51,16 +51,10 @@ def _input(field: Field) -> Data:
     """What a person needs to know to type a field's value."""
     choices = ["true", "false"] if field.type == "boolean" else (field.scalar or field).options.get("choices", ())
     is_list = bool(field.item and field.scalar)
-    is_text = field.scalar and field.scalar.is_free_text
+    expected = {"text": "text", "number": "a number"}.get(field.type, field.expected)  # Its own wording is about JSON.
     return {
         "description": field.description,
-        "expected": "JSON"
-        if field.record
-        else "one item on each line"
-        if is_list
-        else "text"
-        if is_text
-        else field.expected,
+        "expected": "JSON" if field.record else "one item on each line" if is_list else expected,
         "isList": is_list,
         "choices": [] if is_list else [text_of(each) for each in choices if each is not None],
     }

@@ -112,6 +112,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self._refuse(HTTPStatus.UNPROCESSABLE_ENTITY, str(error))
         except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             return self._refuse(HTTPStatus.BAD_REQUEST, f"The request was not understood ({error!r}).")
+        except Exception:
+            self._refuse(HTTPStatus.INTERNAL_SERVER_ERROR, "That step failed. The terminal says why.")
+            raise
         self._send(HTTPStatus.OK, "application/json", json.dumps(reply).encode())
 
     def _admitted(self) -> str | None:

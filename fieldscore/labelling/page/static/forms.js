@@ -6,7 +6,7 @@ import { closeUp, goToFirst, whenWordsAreSelected } from "./viewer.js";
 const panel = $("question");
 const COUNT_KEYS = "abcd";
 const LONGEST_COMPARED = 3000; // Characters.
-const NONE = { value: "Not in the document", row: "It does not belong", missing: "No row is missing", count: "No rows" };
+const NONE = { value: "Not in the document", row: "No such row", missing: "No row is missing", count: "No rows" };
 const ASKS = { row: "Does this row belong in the list?", count: "How many rows are there?", missing: "Is any row missing?" };
 const GIVEN = { unclear: "the document does not tell", skipped: "skipped", passed: "passed over" };
 
@@ -62,7 +62,7 @@ function heading(question) {
     question.description && h("p.description", { dir: "auto" }, question.description),
     row.length > 0 && h("dl.context", row.map(([name, text]) => h("div", h("dt", inWords(name).join(" ")), h("dd", valueOf(text))))),
     question.kind === "value" && closeUp,
-    ASKS[question.kind] && h("h2", ASKS[question.kind]),
+    ASKS[question.kind] && h("h2", question.kind === "row" && question.candidates[1] ? "Which row is right?" : ASKS[question.kind]),
   ];
 }
 
@@ -131,7 +131,7 @@ export function showQuestion(question, save) {
       h("div.actions", choices.map((text, at) => button(`${candidates.length + at + 1}`, text, () => settle({ text })))),
     count && h("div.actions", count, button("Enter", "Save", () => count.value.trim() && settle({ text: count.value }), "main")),
     h(
-      "div.actions",
+      "div.actions.pinned",
       button("n", NONE[kind], () => settle()),
       kind === "value" && button("t", "Type another value", () => edit()),
       kind === "missing" && button("t", "Add a row", () => edit()),

@@ -24,8 +24,9 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 function showStanding({ sentence, estimates, more_questions: more, is_settled: isSettled }) {
   const known = estimates.filter((each) => each.value !== null);
-  const least = Math.min(0.9, ...known.map((each) => each.low ?? each.value));
-  const place = (share) => `${(100 * (share - least)) / (1 - least)}%`;
+  const ends = known.flatMap(({ value, low, high }) => [low ?? value, high ?? value]);
+  const [least, most] = [Math.min(...ends) - 0.01, Math.max(...ends) + 0.01];
+  const place = (share) => `${(100 * (share - least)) / (most - least)}%`;
   const lines = known.map(({ name, value, low, high }) => {
     const [range, point] = [h("i"), h("b")];
     Object.assign(range.style, { left: place(low ?? value), right: `calc(100% - ${place(high ?? value)})` });

@@ -138,15 +138,15 @@ function visibleMarks() {
 const classesOf = (mark) => `mark.${mark.kind}.c${mark.candidate ?? ""}.${mark === marks[at] ? "current" : ""}`;
 
 function drawOnPages(visible) {
-  const tags = new Map(); // One for all the candidates that start at a place.
+  const tags = new Map(); // One for all the candidates that end at a place.
   for (const mark of visible) {
     const sheet = shown.sheets[mark.page - 1];
     if (!sheet.isTurnedByHand && sheet.turns !== mark.turns) shape(Object.assign(sheet, { turns: mark.turns }));
     sheet.firstChild.append((mark.element = box(classesOf(mark), mark.box)));
     const isCell = mark.kind !== "row" && visible.some((row) => row.kind === "row" && row.candidate === mark.candidate);
     if (!mark.tag || isCell) continue;
-    if (!tags.has(mark.span[0])) tags.set(mark.span[0], mark.element.appendChild(h("span.tags")));
-    tags.get(mark.span[0]).append(h(`b.c${mark.candidate ?? ""}`, `${mark.tag}`));
+    if (!tags.has(mark.span[1])) tags.set(mark.span[1], mark.element.appendChild(h("span.tags")));
+    tags.get(mark.span[1]).append(h(`b.c${mark.candidate ?? ""}`, `${mark.tag}`));
   }
 }
 
