@@ -165,8 +165,8 @@ def test_two_reviewers_label_a_pdf_and_a_scan_through_a_reload_and_a_kill(shared
     with watched_page(browser, viewport={"width": 390, "height": 760}, has_touch=True, is_mobile=True) as phone:
         phone.goto(address)
         ready(phone)
-        phone.get_by_label("Name", exact=True).fill("Bo")
-        press(phone, "Enter")
+        phone.get_by_label("Name", exact=True).select_text()
+        press(phone, "B", "o", "Enter")
         for _ in range(5):
             assert asked(page) != asked(phone)
             accept(page)

@@ -158,7 +158,7 @@ document.onkeydown = (event) => {
   event.preventDefault();
 };
 
-$("who").onkeydown = (event) => event.key === "Enter" && $("question").focus();
+$("who").addEventListener("keydown", (event) => event.key === "Enter" && $("question").focus());
 $("who").onchange = () => {
   who = $("who").value = $("who").value.trim() || who;
   sessionStorage.who = who;
