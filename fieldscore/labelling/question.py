@@ -78,7 +78,8 @@ class Question:
     def candidates(self) -> list[Any]:
         """The distinct answers that are not null, in an order that says nothing of who gave them."""
         topic, answers = self._topic, [each for each in self._topic.answers.values() if each is not None]
-        answers.sort(key=lambda each: self._job.draw(*topic.key, repr(each)))
+        # A dispute that repeats down a column keeps its order, and so its keys.
+        answers.sort(key=lambda each: self._job.draw(self.id, self.field, repr(each)))
         if topic.kind is Kind.COUNT:
             return list(dict.fromkeys(answers))
         field = topic.field.item if topic.kind is Kind.ROW and topic.field.item else topic.field

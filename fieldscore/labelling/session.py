@@ -105,9 +105,9 @@ class Labelling(Job):
         for name, run in self._runs.items():
             predictions, references = open_files(run, self._references, options.encoding)
             references, reader = without_gold(references, self._schema, options, _NO_SCHEMA), AnswerReader(options)
+            pairs = open_run(predictions, references, self._schema, options, needs_gold=False, may_be_a_part=True)
             self._answers[name] = {
-                case.id: reader.read(cases.setdefault(case.id, case).schema, prediction)
-                for case, prediction in open_run(predictions, references, self._schema, options, needs_gold=False)
+                case.id: reader.read(cases.setdefault(case.id, case).schema, prediction) for case, prediction in pairs
             }
             reader.warn()
         shared = (case for id, case in cases.items() if all(id in each for each in self._answers.values()))

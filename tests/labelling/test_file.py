@@ -115,3 +115,12 @@ def test_odd_ids_and_a_file_among_the_documents(tmp_path):
         with Labelling(tmp_path / "a?b#c", tmp_path, {"a": {"é ?#%": {"total": 5}}}, FLAT) as job:
             assert len([question.settle(question.answers["a"]) for question in job]) == planned
     assert score({"é ?#%": {"total": 5}}, tmp_path / "a?b#c")["exact"] == 1
+
+
+def test_some_of_a_run_s_documents_can_be_labelled(file):
+    with pytest.warns(InputWarning, match="passed over 17 predictions"):
+        job = Labelling(file, [{"id": id} for id in flat(3)], RUNS, FLAT)
+    for question in job:
+        question.settle(question.answers["a"])
+    with pytest.warns(InputWarning, match="passed over 17 predictions"):
+        assert score(RUNS["b"], file)["exact"] == 0.5

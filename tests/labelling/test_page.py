@@ -204,7 +204,7 @@ def test_every_key_does_what_it_says_and_text_stays_text(made_up, page, file):
     page.goto(made_up({id: f"😀😀 two {MARKUP}"}, schema, *runs, flags=["--whole"]))
     expect(page.locator("mark.value", has_text="two")).to_have_text("two")
     assert_stayed_text(page)
-    press(page, "m", "2", "1", "Enter", "u", "s", "ArrowLeft", "ArrowLeft")
+    press(page, "m", "u", "s", "ArrowLeft", "ArrowLeft")
     expect(page.locator(".given")).to_have_text("Ann answered: the document does not tell")
     press(page, "n", "ArrowRight")
     assert asked(page) == (id, "d")
@@ -234,3 +234,27 @@ def test_rows_are_counted_by_typing(made_up, page, file):
     for _ in range(2):
         press(page, *(["1", "2", "Enter"] if asked(page)[1] == "rows (count)" else ["1"]))
     assert {row[1]: row[3] for row in saved(file)} == {"rows (count)": 12, "rows[0].name": "Bolt"}
+
+
+def test_the_readme_s_example_marks_a_value_on_its_invoice(start, page):
+    (line,) = (
+        each for each in (ROOT / "README.md").read_text().splitlines() if each.startswith("typed-extraction label")
+    )
+    words = line.split()[2:-2]
+    page.goto(start(*(each if each.startswith("--") else ROOT / "examples/labelling" / each for each in words))[1])
+    expect(page.locator("#progress")).to_contain_text("0 of ")
+    expect(page.locator(".sheet img")).to_be_visible()
+
+
+def test_the_mark_is_in_view_on_a_later_page_of_a_landscape_form(start, page, shared, tmp_path):
+    bench, id = shared / "theirs/docubench", "NNaGgwE5"
+    (tmp_path / "documents").mkdir()
+    shutil.copy(bench / f"documents/{id}.pdf", tmp_path / "documents")
+    runs = (bench / "results" / name for name in ("claude", "gpt"))
+    flags = "--schema", bench / f"schemas/{id}.json", "--at", "data", "--budget", "14"
+    page.goto(start(tmp_path / "documents", *runs, *flags)[1])
+    for _ in range(14):
+        expect(page.locator("#caption")).not_to_have_text("Reading the document…")
+        if page.locator(".mark.current").count():
+            expect(page.locator(".mark.current")).to_be_in_viewport()
+        press(page, "s")

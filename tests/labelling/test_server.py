@@ -153,3 +153,12 @@ def test_a_picture_is_shown_though_its_text_cannot_be_read(file, tmp_path):
         assert client.request("image/0/2").status == 404
         (found,) = client("marks", keys=[["a", "code"]])
         assert found["problem"] and not found["marks"]
+
+
+def test_a_value_from_another_row_is_not_shown_before_the_row_s_own(file):
+    text = "Oak 11 sil\nElm 22 sicl"
+    schema = {"rows": {"type": "list[record]", "fields": {"tree": "text", "depth": "number", "soil": "text"}}}
+    answers = ({"rows": [{"tree": "Elm", "depth": 22, "soil": soil}]} for soil in ("sil", "sicl"))
+    with served(file, text, schema, *answers) as client:
+        (found,) = client("marks", keys=[["a", "rows[0].soil"]])
+    assert [text[slice(*mark["span"])] for mark in found["marks"]] == ["sicl", "Elm 22 sicl", "sil"]

@@ -31,6 +31,7 @@ class Joining:
     declared: Collection[str] | None = None  # The fields of all cases, if their schemas differ.
     gold_is_folder: bool = False
     run_is_folder: bool = False
+    may_be_a_part: bool = False  # Whether the cases may be only some of those that the run answers.
 
 
 def with_ids_from_answers(records: Located, column: str, declared: Collection[str]) -> Located:
@@ -188,7 +189,9 @@ def _join_by_id(
             warn(f"passed over {counted(len(others), 'file')} that no case is named for: {listed(others)}.", at=name)
         for key in others:
             del unknown[key]
-    if unknown:
+    if unknown and joined and not missing and (how.may_be_a_part or case.watched):
+        warn(f"passed over {counted(len(unknown), 'prediction')} for other documents: {listed(unknown)}.", at=name)
+    elif unknown:
         lacking = f" No prediction has the id {listed(case.id for case in missing)}." if missing else ""
         raise InputError(
             f"no case has the id {listed(unknown)}.{lacking} "

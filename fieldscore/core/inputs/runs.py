@@ -19,7 +19,13 @@ from .open_predictions import PredictionSource
 
 
 def open_run(
-    predictions: Any, references: Any, schema: Schema | SchemasById | None, options: Options, *, needs_gold: bool = True
+    predictions: Any,
+    references: Any,
+    schema: Schema | SchemasById | None,
+    options: Options,
+    *,
+    needs_gold: bool = True,
+    may_be_a_part: bool = False,
 ) -> Iterator[tuple[Case, Prediction]]:
     """Each case with its prediction. Both are streamed, unless `limit` or a sheet needs all the cases first."""
     source = PredictionSource(predictions, options)
@@ -48,8 +54,8 @@ def open_run(
             about="coerce",
         )
     declared = {name for own in gold.own_schemas for name in own.fields}
-    are_folders = (isinstance(each, FolderRecords) for each in (references, predictions))
-    how = Joining(options.missing, population, declared, *are_folders)
+    gold_is_folder, run_is_folder = (isinstance(each, FolderRecords) for each in (references, predictions))
+    how = Joining(options.missing, population, declared, gold_is_folder, run_is_folder, may_be_a_part)
     joined = join(cases, records, how)
     run = conventions.watching(pair for pair in joined if not (pair[0].watched and pair[0].watched.is_left_out))
     return finder.watching(run) if finder else run

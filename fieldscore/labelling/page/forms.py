@@ -25,7 +25,7 @@ def text_of(value: Any) -> str | None:
         return value
     if isinstance(value, list) and value and not any(isinstance(each, dict | list | None) for each in value):
         return "\n".join(text_of(each) or "" for each in value)
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False).removesuffix(".0")
 
 
 def question_view(question: Question) -> Data:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -28,6 +28,7 @@ Found = tuple[str, Span, int | None]  # A kind of mark, its span, and the candid
 # Only the first two are evidence. The others say that the same words, or the field's name, are printed there.
 VALUE, ROW, OCCURS, NAME = "value", "row", "occurs", "name"
 _MOST_OCCURRENCES, _MOST_HITS = 20, 200
+_REST_OF_ROW = 30  # Characters.
 _ITEM = re.compile(r".*\[[0-9]+\]")
 
 
@@ -93,8 +94,14 @@ class Shown:
             found = list(self._of_values(question, absent) if question.kind is Kind.VALUE else self._of_rows(question))
             if not any(kind in (VALUE, ROW) for kind, _, _ in found):
                 found += [(NAME, span, None) for span in self._named(question._topic.field)]
-            found.sort(key=lambda each: (VALUE, ROW, OCCURS, NAME).index(each[0]))
+            found.sort(key=partial(self._rank, [span for kind, span, _ in found if kind == ROW]))
             return {"marks": [self._mark(*each) for each in dict.fromkeys(found)], "absent": absent, "problem": ""}
+
+    def _rank(self, rows: list[Span], found: Found) -> int:
+        """A value outside its row comes after the row. Shown first, it would pass for the row's own."""
+        kind, (start, end), _ = found
+        is_apart = kind == VALUE and rows and not any(first < end and start < last for first, last in rows)
+        return 2 if is_apart else {VALUE: 0, ROW: 1, OCCURS: 3, NAME: 4}[kind]
 
     def _of_values(self, question: Question, absent: list[int]) -> Iterator[Found]:
         topic = question._topic
@@ -109,7 +116,7 @@ class Shown:
                 absent.append(at)
         items = ((name, _ITEM.match(address.text)) for name, address in topic.within.items())
         rows = [span for name, item in items if item and (span := self._rows.get(name, {}).get(item[0]))]
-        yield from ((ROW, span, None) for span in self._by_line(rows))
+        yield from ((ROW, self._to_end_of_line(span), None) for span in self._by_line(rows))
 
     def _of_rows(self, question: Question) -> Iterator[Found]:
         topic = question._topic
@@ -146,6 +153,11 @@ class Shown:
             first, last = lines.get(line := self._document.text.rfind("\n", 0, start), (start, end))
             lines[line] = first, max(last, end)
         return list(lines.values())
+
+    def _to_end_of_line(self, row: Span) -> Span:
+        """A row with the rest of its line, if that is short. A cell that was misread may be there."""
+        end = self._document.text.find("\n", row[1], row[1] + _REST_OF_ROW)
+        return row[0], max(end, row[1])
 
     def _occurrences(self, field: Field, value: Any) -> list[Span]:
         if field.scalar is not field or not field.scalar.has_place:

@@ -104,7 +104,7 @@ export function showQuestion(question, save) {
 
   function chooseToEdit() {
     if (candidates.length < 2) return edit(0);
-    put(heading(question), h("h2", "Which one do you want to correct?"), candidateButtons(question, edit), cancel());
+    put(heading(question), h("h2", "Which one do you want to edit?"), candidateButtons(question, edit), cancel());
   }
 
   function chooseSeveral() {
@@ -135,9 +135,10 @@ export function showQuestion(question, save) {
       button("n", NONE[kind], () => settle()),
       kind === "value" && button("t", "Type another value", () => edit()),
       kind === "missing" && button("t", "Add a row", () => edit()),
-      !count && candidates.length > 0 && button("e", candidates.length > 1 ? "Correct one" : "Correct it", chooseToEdit),
-      !count && candidates.length > 1 && button("m", kind === "row" ? "Several belong" : "Several are right", chooseSeveral),
-      button("u", "Document does not tell", () => save("unclear")),
+      !count && candidates.length > 0 && button("e", candidates.length > 1 ? "Edit one" : "Edit it", chooseToEdit),
+      !count && candidates.length === 2 && button("m", kind === "row" ? "Both belong" : "Both are right", () => pick(0, 1)),
+      !count && candidates.length > 2 && button("m", kind === "row" ? "Several belong" : "Several are right", chooseSeveral),
+      button("u", "Cannot tell", () => save("unclear")),
       button("s", "Skip", () => save("skipped")),
     ),
     kind === "value" && h("p.hint", "Or select the value in the document."),

@@ -98,9 +98,11 @@ function load(sheet) {
   const fit = () => {
     sheet.shape = image.naturalHeight / image.naturalWidth;
     shape(sheet);
+    // A page that takes its true height moves the marks below it.
+    if (sheet.isConnected) isFollowing ? goTo(at) : enlarge(marks[at]);
   };
-  if (image.naturalWidth) return fit();
-  image.onload = () => (fit(), sheet.isConnected && (isFollowing ? goTo(at) : enlarge(marks[at])));
+  if (image.naturalWidth) queueMicrotask(fit);
+  else image.onload = fit;
   image.onerror = () => (image.alt = `Page ${sheet.page} could not be drawn.`);
 }
 
