@@ -6,6 +6,7 @@ from fieldscore.core.results.comparison import Comparison
 from fieldscore.core.results.differences import Difference
 from fieldscore.core.results.gate_checks import GateCheck
 from fieldscore.core.results.names import title_of
+from fieldscore.report.findings import moved_causes
 
 TABLE_MEASURES = (HEADLINE, "exact_present", "hallucination", "miss")
 EXPENSES = ("cost_per_1000", "latency_median", "latency_p95")
@@ -60,3 +61,9 @@ def gate_value(gate: GateCheck) -> str:
     if gate.value is None:
         return "-"
     return f"{gate.value:,}" if isinstance(gate.value, int) else f"{gate.value:.4f}"
+
+
+def cause_rows(pair: Comparison) -> list[list[str]]:
+    """The causes that moved most, with the points that each cost before and after."""
+    moved = moved_causes(pair._result, pair._baseline).items()
+    return [[cause, f"{old:.1f}", f"{new:.1f}", f"{new - old:+.1f}".replace("-", "−")] for cause, (old, new) in moved]

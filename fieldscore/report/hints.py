@@ -1,41 +1,11 @@
-"""Notes on a result: what its figures hide, and what another option would change."""
-
-import json
-import re
-from collections import Counter, defaultdict
-from typing import Any
+"""Notes on a result: what its figures hide."""
 
 import numpy as np
 
-from fieldscore.core.base.errors import Advice, Code, Notice
-from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import counted, percent, show
-from fieldscore.core.judging.judge import judge_leaf
-from fieldscore.core.matching.rewriting import IGNORABLE
-from fieldscore.core.matching.rules import MIXED, PUBLISHED
-from fieldscore.core.matching.verdicts import CORRECT, INVALID, WRONG
 from fieldscore.core.measures.expense import cost_per_1000, latency_median
 from fieldscore.core.measures.whole_rows import row_invented, row_lost
 from fieldscore.core.results.result import Result, table_of
-
-_FEWEST, _LEAST_SHARE = 3, 0.1  # Of the wrong answers, for a hint to be worth its lines.
-_MOST_PAIRS, _MOST_LINES, _LONGEST_PREFIX = 20_000, 8, 30
-_IGNORING = (("spaces",), ("punctuation",), ("spaces", "punctuation"))
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[.,](?=\d)|(?<!\w)[-−(](?=\W?\d)")
-
-
-def fixed_by_coerce(result: Result, options: Options) -> int:
-    """How many of a result's `invalid` answers `coerce` would make right, with line items paired as they are."""
-    table = table_of(result)
-    evidence, fixed = table.evidence, 0
-    for row in table.row[np.flatnonzero(table.has(INVALID))].tolist():
-        field, item = evidence.fields[row], evidence.item_of(row)
-        if not field.scalar or (item and item.answer_position is None):
-            continue  # The row holds the answer to the whole list, not to this leaf.
-        answer = field.coerce(evidence.answers[row], options)
-        rules = evidence.cases[evidence.case_of_row[row]].rules if table.rules is MIXED else table.rules
-        fixed += judge_leaf(field, evidence.golds[row], answer, rules).outcome == CORRECT
-    return fixed
 
 
 def concentration_note(result: Result) -> str | None:
@@ -52,71 +22,6 @@ def concentration_note(result: Result) -> str | None:
                 f"Exact is {percent(result['macro_case_exact'])} (macro_case_exact)."
             )
     return None
-
-
-def matching_note(result: Result) -> Notice | None:
-    """A note with the matching options to use, if many wrong answers differ from their gold only in form."""
-    table = table_of(result)
-    evidence, wrong = table.evidence, table.row[np.flatnonzero(table.has(WRONG))].tolist()
-    if len(wrong) < _FEWEST or table.rules is PUBLISHED:
-        return None
-    pairs = Counter(
-        (field.path, gold, answer)
-        for row in wrong
-        if (field := evidence.fields[row]).scalar is field and field.takes("similarity")
-        if type(gold := evidence.golds[row]) is str and type(answer := evidence.answers[row]) is str
-    )
-    ignored: Counter[tuple[str, tuple[str, ...]]] = Counter()
-    prefixes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for (path, gold, answer), count in pairs.most_common(_MOST_PAIRS):
-        if names := _ignoring(gold, answer):
-            ignored[path, names] += count
-        elif prefix := _prefix(gold, answer):
-            prefixes[path][prefix] += count
-    entries: defaultdict[str, dict[str, Any]] = defaultdict(dict)
-    fixed: Counter[str] = Counter()
-    is_widespread = len({path for path, _ in ignored}) > _MOST_LINES // 2
-    for (path, names), count in ignored.items():
-        entry = entries[key := "*" if is_widespread else path]
-        entry["ignore"] = [name for name in IGNORABLE if name in (*names, *entry.get("ignore", ()))]
-        fixed[key] += count
-    for path, found in prefixes.items():
-        prefix, count = found.most_common(1)[0]
-        if count >= _FEWEST:
-            entries[path]["strip"] = "^" + re.escape(prefix).replace("\\ ", " ")
-            fixed[path] += count
-    shown = dict(fixed.most_common(_MOST_LINES))
-    if (total := sum(shown.values())) < max(_FEWEST, _LEAST_SHARE * len(wrong)):
-        return None
-    lines = (
-        f"  {json.dumps(key, ensure_ascii=False)}: {json.dumps(entries[key], ensure_ascii=False)}" for key in shown
-    )
-    return Notice(
-        f"Of {counted(len(wrong), 'wrong answer')}, {total:,} differ from the gold only by spacing, punctuation or a "
-        "constant prefix. If that does not matter, ",
-        Advice("put this in a YAML file for {matching}", code=Code.SAVE_MATCHING),
-        ":\n" + "\n".join(lines),
-    )
-
-
-def _ignoring(gold: str, answer: str) -> tuple[str, ...]:
-    """What to ignore for two texts to match. A sign or a decimal mark is never suggested."""
-    for names in _IGNORING:
-        texts = [gold.casefold(), answer.casefold()]
-        for name in names:
-            texts = [" ".join(IGNORABLE[name](text).split()) for text in texts]
-        if texts[0] == texts[1]:
-            return names if _BETWEEN_DIGITS.findall(gold) == _BETWEEN_DIGITS.findall(answer) else ()
-    return ()
-
-
-def _prefix(gold: str, answer: str) -> str:
-    """The label that one text has in front of the other, such as `unit ` or `#`."""
-    shorter, longer = sorted((gold.strip().lower(), answer.strip().lower()), key=len)
-    prefix = longer.removesuffix(shorter)
-    if not shorter or prefix == longer or not 0 < len(prefix) <= _LONGEST_PREFIX or re.search(r"\d|^[-−]$", prefix):
-        return ""
-    return "" if prefix[-1].isalpha() and shorter[0].isalpha() else prefix
 
 
 def grounding_note(result: Result) -> str | None:

@@ -25,7 +25,7 @@ from fieldscore.core.stats.acceptance import check_max_error
 from fieldscore.files import write_text
 from fieldscore.readers.source import Encodings, Source, Upload
 from fieldscore.report.files.verdicts import verdict_writer
-from fieldscore.report.hints import fixed_by_coerce, matching_note
+from fieldscore.report.findings import findings
 from fieldscore.report.html.about import names_of
 from fieldscore.report.html.page import render, write_page
 from fieldscore.report.html.result import DEFAULT_MAX_ERROR, result_view, scope, title_for
@@ -116,16 +116,15 @@ def _result(run: Run, box: str, catalog: Catalog, scratch: Path) -> Result:
     if not result["fields"]:
         raise InputError("there is nothing to score. Give at least one case with a labelled field.", at=CASES)
     if box == PREDICTIONS:
-        _hint(result, Options(**options))
+        _hint(result)
     return result
 
 
 @reading(errors.PREDICTIONS)
-def _hint(result: Result, options: Options) -> None:
-    if not options.coerce and result["invalid"] and (fixed := fixed_by_coerce(result, options)):
-        warn(f"Coerce would make {counted(fixed, 'invalid answer')} right: only the format is wrong.")
-    if note := matching_note(result):
-        warn(note)
+def _hint(result: Result) -> None:
+    for each in findings(result):
+        if each.is_forgivable:
+            warn(f"{counted(each.count, 'mistake')} with the cause “{each.cause}”. ", each.advice)
 
 
 def _noticed_result(run: Run, box: str, catalog: Catalog) -> tuple[Result | None, Notices]:

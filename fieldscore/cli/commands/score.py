@@ -77,11 +77,9 @@ def score(
             }
         print_json(summary)
     else:
-        from fieldscore.report.hints import fixed_by_coerce
         from fieldscore.report.terminal.result import print_result
 
-        coercible = None if inputs.options.coerce or not result["invalid"] else fixed_by_coerce(result, inputs.options)
-        print_result(result, by=slices, intervals=intervals, coercible=coercible)
+        print_result(result, by=slices, intervals=intervals)
 
 
 def _summary(result: Result, with_intervals: bool) -> dict[str, Any]:

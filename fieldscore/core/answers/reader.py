@@ -151,6 +151,8 @@ class AnswerReader:
         """Coerce a case's or an item's answers. An item loses those of weight 0, which could make it seem invented."""
         if self._coercion:
             self._coercion.apply(record, answers)
+        for at in record.with_null_values:
+            answers.values[at] = record.leaves[at].without_null_values(answers.values[at])
         for at in record.weightless if record.path else ():
             answers.values[at] = None
         return answers

@@ -158,9 +158,17 @@ class RecordField(Field):
         return [at for at, leaf in enumerate(self.leaves) if not leaf.weight]
 
     @cached_property
+    def with_null_values(self) -> list[int]:
+        """The positions of the leaves that have the option `null_values`, or hold a field that has."""
+        has_them = (
+            leaf.record.with_null_values if leaf.record else leaf.options.get("null_values") for leaf in self.leaves
+        )
+        return [at for at, own in enumerate(has_them) if own]
+
+    @cached_property
     def is_plain(self) -> bool:
         """Whether it holds only leaves, each of which is scored and is answered under its own name."""
-        return self.is_flat and not (self.remarks or self.weightless or self.aliases.sources)
+        return self.is_flat and not (self.remarks or self.weightless or self.aliases.sources or self.with_null_values)
 
     def unwrap(self, entry: Any) -> tuple[Any, dict[Any, Any] | None]:
         if "value" in self.fields:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ..base.errors import InputError, Part
 from ..base.options import DEFAULTS, Options
-from ..base.values import cell_text, fold
+from ..base.values import cell_text, fold, to_json_type
 from ..base.wording import show, suggest
 from ..matching.function_identity import in_plain_values
 from ..matching.matcher import KeyMatcher, Matcher
@@ -150,6 +150,18 @@ class Field:
         if self.scalar is not self or answer is None or self.read(answer) is not None:
             return answer
         return self.scalar.read_answer(answer, rules) or answer
+
+    def without_null_values(self, value: Any) -> Any:
+        """A leaf's gold or answer, or None if the option `null_values` lists it. A list loses such items."""
+        if self.record:
+            return value  # Its items were read on their own.
+        if self.item and isinstance(value, list):
+            return [each for each in value if self.item.without_null_values(each) is not None] or None
+        own = fold(given) if isinstance(given := to_json_type(value), str) else given
+        listed = (fold(each) if isinstance(each, str) else each for each in self.options.get("null_values", ()))
+        return (
+            None if any(own == each and isinstance(own, bool) == isinstance(each, bool) for each in listed) else value
+        )
 
     def in_order(self, values: Iterable[Any]) -> list[Any]:
         """A leaf's values, or a list's items, in one fixed order."""

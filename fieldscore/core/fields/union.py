@@ -28,7 +28,9 @@ class UnionField(Scalar):
         given = dict(options or {})
         types = given.pop("types", None)
         known = [name for name in SCALARS if name != self.type]
-        own = {name: given.pop(name) for name in (*OF_ANY_FIELD, "compare", "null_words") if name in given}
+        own = {
+            name: given.pop(name) for name in (*OF_ANY_FIELD, "compare", "null_words", "null_values") if name in given
+        }
         if "compare" in own and "threshold" in given:
             own["threshold"] = given.pop("threshold")
         super().__init__(path, description, own)

@@ -20,8 +20,9 @@ from ..labels.fingerprint import case_digest
 from ..labels.gold import accepted
 from ..labels.sampled import Watched
 from ..matching.rules import Rules
-from ..matching.verdicts import FAILED, OUTCOMES, Reason, Verdict
+from ..matching.verdicts import EXACT_OUTCOMES, FAILED, OUTCOMES, UNSCORED, Reason, Verdict
 from .categorical import Categorical
+from .causes import Cause, Causes
 from .documents import documents_of
 from .rows import Item, address_of
 from .weighting import Sample
@@ -30,7 +31,7 @@ Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
 Floats = NDArray[np.float64]
 
-SLICE_COLUMNS = ("family", "type", "field", "source")
+SLICE_COLUMNS = ("family", "type", "field", "source", "cause")
 ROW_KEYS = (
     *("id", "family", "field", "type", "source", "gold", "alternatives", "answer"),
     *("outcome", "exact", "partial", "confidence", "p_null", "reason"),
@@ -86,6 +87,10 @@ class Evidence(Remembers):
     def watched(self) -> Watched | None:
         """How far the labelling had come, if the gold is from `label`."""
         return next((case.watched for case in self.cases if case.watched), None)
+
+    @cached_property
+    def causes(self) -> Causes:
+        return Causes(self)
 
     @cached_property
     def digests(self) -> list[bytes]:
@@ -183,12 +188,12 @@ class Evidence(Remembers):
     def tags(self) -> dict[str, Any]:
         """Each tag's column name, with its key. One named like a column of ours is called `tag_NAME`."""
         keys = {key for case in self.cases for key in case.tags}
-        return dict(sorted((f"tag_{key}" if key in ROW_KEYS else str(key), key) for key in keys))
+        return dict(sorted((f"tag_{key}" if key in (*ROW_KEYS, "cause") else str(key), key) for key in keys))
 
     @property
     def own_columns(self) -> tuple[str, ...]:
         """The verdicts' columns before the tags."""
-        return (*ROW_KEYS, "address", *(() if self.places is None else PLACE_KEYS))
+        return (*ROW_KEYS, "address", "cause", *(() if self.places is None else PLACE_KEYS))
 
     @property
     def tag_columns(self) -> dict[str, Any]:
@@ -220,6 +225,17 @@ class Evidence(Remembers):
             )
         if name == "source":
             return self.sources
+        if name == "cause":  # Every cause is a label, so that a gate on one that never occurs finds none.
+            right = (*EXACT_OUTCOMES, UNSCORED)
+            wrong = np.flatnonzero(
+                self.verdicts.column([each.outcome not in right for each in self.verdicts.values], bool)
+            )
+            code, codes = (
+                {cause: at for at, cause in enumerate((None, *Cause))},
+                np.zeros(len(self.case_of_row), np.intp),
+            )
+            codes[wrong] = [code[self.causes[row]] for row in wrong.tolist()]
+            return Categorical(codes, [cause and cause.value for cause in code])
         if name == "outcome":
             names = (*OUTCOMES, None)
             return Categorical(self.verdicts.codes, [names[verdict.outcome] for verdict in self.verdicts.values])

@@ -215,6 +215,7 @@ class Table(Remembers):
                 "gold_row": item and item.gold_position,
                 "answer_row": item and item.answer_position,
                 "address": str(evidence.address(row)) if field.in_line_item else field.path,
+                "cause": None if verdict.outcome in EXACT_OUTCOMES else str(evidence.causes[row]),
                 **({} if places is None else _place_columns(places[row])),
                 **{column: case.tags.get(key) for column, key in tags.items()},
             }

@@ -16,7 +16,7 @@ from ..fields.containers import RecordField
 from ..fields.envelopes import ABOUT_AN_ANSWER, unwrap
 from ..fields.field import UNLABELLED, Field
 from ..grounding.citations import citation, of_items
-from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, CitedGold, GoldLeaves, UnreadableCell
+from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, CitedGold, GoldLeaves, UnreadableCell, accepted
 from .gold_faults import EXTRA, UNREADABLE, GoldFaults
 
 _OF_ONE_ROW = 'If the schema describes one row of an array, put it under "items" beside "type": "array".'
@@ -38,7 +38,7 @@ class GoldReader:
         self, root: RecordField, given: dict[Any, Any], place: str, *, keeps_null_items: bool = False
     ) -> GoldLeaves:
         self._place, self._keeps_null_items, self._cited = place, keeps_null_items, []
-        gold = _without_weightless(root, self._members(root, given, GoldLeaves([], []), UNSPECIFIED))
+        gold = _as_scored(root, self._members(root, given, GoldLeaves([], []), UNSPECIFIED))
         gold.cited = self._cited or None
         return gold
 
@@ -176,8 +176,8 @@ class GoldReader:
             else self._field(record, each, GoldLeaves([], [], at), source)
             for at, each in enumerate(given)
         ]
-        if record.weightless:
-            items = [_without_weightless(record, item) for item in items]
+        if record.weightless or record.with_null_values:
+            items = [_as_scored(record, item) for item in items]
         # An item whose leaves are all null is null, and so is a list of nothing else.
         if not self._keeps_null_items:
             items = [item for item in items if any(item.sources) or not _is_null(record, item)]
@@ -226,7 +226,15 @@ def _is_null(record: RecordField, item: GoldLeaves) -> bool:
     return all(value is None or not leaf.weight or (leaf.is_remark and value is UNLABELLED) for leaf, value in leaves)
 
 
-def _without_weightless(record: RecordField, golds: GoldLeaves) -> GoldLeaves:
+def _as_scored(record: RecordField, golds: GoldLeaves) -> GoldLeaves:
+    """The gold without the leaves of weight 0, and with null for each of its `null_values`."""
+    for at in record.with_null_values:
+        leaf, given = record.leaves[at], accepted(golds.values[at])
+        if given and not leaf.record:
+            first, *others = map(leaf.without_null_values, given)
+            others = [each for each in others if each is not None]
+            golds.values[at] = (first, *others) if others and first is not None else first
+            golds.sources[at] = NO_SOURCE if first is None else golds.sources[at]
     for at in record.weightless:
         golds.values[at], golds.sources[at] = UNLABELLED, NO_SOURCE
     return golds

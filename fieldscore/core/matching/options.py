@@ -13,7 +13,7 @@ from .rewriting import IGNORABLE
 from .similarity import GRADED
 
 OF_ANY_FIELD = ("weight", "from", "ordered")
-OF_VALUES = ("compare", "threshold", "null_words")
+OF_VALUES = ("compare", "threshold", "null_words", "null_values")
 OF_SPELLING = ("ignore", "strip", "replace", "aliases")
 OF_TEXT = (*OF_SPELLING, "read_as", "similarity")
 MATCHING_OPTIONS = frozenset((*OF_ANY_FIELD, *OF_VALUES, *OF_TEXT))
@@ -33,6 +33,14 @@ def _texts(given: Any) -> list[str]:
     is_list = isinstance(texts, list | tuple) and all(isinstance(each, str) for each in texts)
     _need(is_list, "Give a list of strings, with any numbers in quotes.")
     return list(texts)
+
+
+def _values(given: Any) -> list[Any]:
+    values = [to_json_type(each) for each in (given if isinstance(given, list | tuple) else [given])]
+    _need(
+        all(isinstance(each, str | bool) or as_number(each) is not None for each in values), "Give a list, as in [0]."
+    )
+    return [each if isinstance(each, str | bool) else as_number(each) for each in values]
 
 
 def _some_of(known: Any) -> Callable[[Any], list[str]]:
@@ -94,6 +102,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "compare": _as_it_is(callable, "Give a Python function of the gold and the answer."),
     "similarity": _as_it_is(lambda given: given in SIMILARITIES, f"Use one of {', '.join(SIMILARITIES)}."),
     "null_words": _texts,
+    "null_values": _values,
     "ignore": _some_of(IGNORABLE),
     "read_as": _some_of(READABLE),
     "strip": _strip,

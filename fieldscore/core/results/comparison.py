@@ -18,6 +18,7 @@ from ..measures.measure import Measure, system_measures
 from ..stats.intervals import check_level_and_seed
 from ..stats.multiple_tests import holm_factors
 from ..stats.sequential import questions_needed
+from .cause_costs import costs_of_causes
 from .changes import fixed_fields, fixed_rows
 from .differences import TOO_CLOSE, UNCHANGED, Difference, Tested, Tester
 from .names import meaning_of, sliced, title_of
@@ -169,8 +170,18 @@ class Comparison:
     @cached_property
     def moved(self) -> dict[str, Difference]:
         """The slices whose `exact` fell beyond noise, then the largest other drops and gains, by name."""
-        columns = [column for column in self._result.columns if not self._is_tagged_otherwise(column)]
+        columns = [
+            column for column in self._result.columns if column != "cause" and not self._is_tagged_otherwise(column)
+        ]
         return moved_slices(self._tester, self._result._table, self._baseline._table, columns, self._pairs)
+
+    @cached_property
+    def causes(self) -> dict[str, dict[str, float]]:
+        """The share of the headline that each cause costs the `baseline`, and its `value` for the system."""
+        new, old = (costs_of_causes(each._table) for each in (self._result, self._baseline))
+        changes = {cause: abs(new.get(cause, 0) - old.get(cause, 0)) for cause in old | new}
+        ranked = sorted(changes, key=changes.__getitem__, reverse=True)
+        return {cause: {"baseline": old.get(cause, 0.0), "value": new.get(cause, 0.0)} for cause in ranked}
 
     @cached_property
     def fixed(self) -> list[dict[str, Any]]:
@@ -194,6 +205,7 @@ class Comparison:
             "sentence": self.sentence,
             "differences": {name: asdict(found) for name, found in measures.items()},
             "moved": {name: asdict(found) for name, found in self.moved.items()},
+            "causes": self.causes,
             "carried_by": self.carried_by,
             **dict(zip(("fixed", "broken"), count_changes(self), strict=True)),
         }

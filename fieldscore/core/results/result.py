@@ -125,7 +125,7 @@ class Result:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """What `by` and `where` can slice by: family, type, field, source and every tag."""
+        """What `by` and `where` can slice by: family, type, field, source, cause and every tag."""
         return (*SLICE_COLUMNS, *self._table.evidence.tags)
 
     @cached_property

@@ -53,12 +53,14 @@ def print_comparison(standings: Standings) -> None:
     name, baseline = pair.names
     result = standings.results[name]
     moved = [decision_rows.difference_row(part, found) for part, found in pair.moved.items()]
+    causes = decision_rows.cause_rows(pair)
     parts = [
         Group(
             text(f"Before: {baseline}. After: {name}. {counted(result['cases'], 'case')}.", "bold"),
             text("Changes in rates are percentage points. One with no verdict could be noise.", "dim"),
         ),
         _differences("Measure", decision_rows.measure_rows(pair), pair.level),
+        table(["Points lost to", "Before", "After", "Change"], causes, "~>>>") if causes else None,
         _differences("Slices that moved most", moved, pair.level),
         text(decision_rows.SLICES_NOTE, "dim") if moved else None,
         _changes("Fixed", pair.fixed),

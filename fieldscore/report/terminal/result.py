@@ -7,14 +7,15 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from fieldscore.core.base.wording import counted, percent
-from fieldscore.core.matching.verdicts import INVALID, Reason
+from fieldscore.core.matching.verdicts import Reason
 from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.measures.measure import MEASURES, Measure
 from fieldscore.core.measures.whole_rows import within_paired_rows
 from fieldscore.core.results.comparison import sample_note
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.core.stats.intervals import interval_of
-from fieldscore.report.hints import concentration_note, expense_notes, grounding_note, matching_note, rows_note
+from fieldscore.report.findings import findings
+from fieldscore.report.hints import concentration_note, expense_notes, grounding_note, rows_note
 from fieldscore.report.terminal import layout
 
 _WEAKEST_FIELDS = 5
@@ -26,18 +27,17 @@ _SLICE_MEASURES = {"null_share": "Null", "exact": "Exact", "hallucination": "Inv
 _OF_VALUES = ("hallucination", "miss")
 
 
-def print_result(
-    result: Result, *, by: Iterable[str] = (), intervals: bool = False, coercible: int | None = None
-) -> None:
-    """Print a result. `coercible` is how many invalid answers `--coerce` would make right, or None to omit that."""
+def print_result(result: Result, *, by: Iterable[str] = (), intervals: bool = False) -> None:
+    """Print a result. `by` names more columns to slice by."""
     slices = [_slice_grid(column, result.by(column), intervals) for column in dict.fromkeys(("family", *by))]
     size = f"{counted(result['cases'], 'case')}, {counted(result['fields'], 'field')}"
     parts = [
         Text.assemble((size, "bold"), f", {percent(result['null_share'])} null, {table_of(result).rules.name} rules"),
         _measures(result, result.intervals(each.name for each in _summary_lines()) if intervals else {}),
+        _causes(result),
         *slices,
         _weakest(result),
-        *_notes(result, coercible),
+        *_notes(result),
     ]
     layout.print_view(parts, layout.text(result.signature, "dim"))
 
@@ -61,6 +61,14 @@ def _measures(result: Result, intervals: Intervals) -> RenderableType:
         return Group(grid, Text("No answer has a confidence, so calibration is not measured.", "dim"))
     measured = "is measured on those alone" if result["ece"] is not None else "is not measured under these rules"
     return Group(grid, Text(f"{percent(coverage)} of fields have a confidence, so calibration {measured}.", "yellow"))
+
+
+def _causes(result: Result) -> Grid | None:
+    rows: list[layout.Cells] = []
+    for each in findings(result):
+        title = Text.assemble((each.cause.capitalize(), "bold"), layout.text(f": {each.count:,} in {each.where}"))
+        rows += [[f"{each.points:.1f}", title], ["", layout.text(each.shown, "dim")], ["", str(each.advice)]]
+    return layout.table(["Points", "What costs most"], rows, ">~") if rows else None
 
 
 def _slice_grid(title: str, slices: Mapping[str, Result], intervals: bool = False) -> Grid:
@@ -90,7 +98,7 @@ def _weakest(result: Result) -> Grid | None:
     return _slice_grid("weakest fields", weakest) if weakest else None
 
 
-def _notes(result: Result, coercible: int | None) -> list[Text]:
+def _notes(result: Result) -> list[Text]:
     table, rows = table_of(result), rows_note(result)
     notes = [
         sample_note(result),
@@ -98,15 +106,6 @@ def _notes(result: Result, coercible: int | None) -> list[Text]:
         *expense_notes(result),
     ]
     notes += [concentration_note(result), grounding_note(result)]
-    if hint := matching_note(result):
-        notes += str(hint).split("\n")
-    if coercible is not None:
-        invalid = counted(int((table.outcome == INVALID).sum()), "invalid answer")
-        notes.append(
-            f"Of {invalid}, --coerce would make {coercible:,} right: a fault of format, not of reading."
-            if coercible
-            else f"Of {invalid}, --coerce would make none right."
-        )
     if table.rules.overlap_tokens:
         codes = [table.evidence.verdicts[row].code for row in table.row[table.exact].tolist()]
         tolerated, overlapping = codes.count(Reason.WITHIN_TOLERANCE), codes.count(Reason.ITEMS_OVERLAP)

@@ -128,7 +128,7 @@ def test_extra_columns_are_tags_and_a_marker_is_not_scored(save):
     schema = {"total": "number", "due": "date"}
     result = quiet_score(answers, path, schema, not_labelled="TBD")
     assert (result["fields"], result["exact_Language_en"], result["hallucination_Language_de"]) == (2, 1, 1)
-    assert (result.columns[4:], list(result["by_family"])) == (("Language",), ["bills"])
+    assert (result.columns[5:], list(result["by_family"])) == (("Language",), ["bills"])
     gold = [{"id": "a", "total": 1, "due": "TBD", "family": "bills"}, {"id": "b", "total": "TBD", "family": "bills"}]
     assert quiet_score(answers, gold, schema, not_labelled="TBD").summary() == result.summary()
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from fieldscore import InputError, Schema, infer_schema, score
-from fieldscore.report.hints import matching_note
 
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples/matching"
 ROWS = {"rows": {"type": "list[record]", "fields": {"a": "text", "b": "number"}}}
@@ -138,16 +137,31 @@ def test_faulty_options_are_explained(matching, message):
         score([{"name": "a" * 60 + "!"}], [{"name": "b"}], {"name": "text"}, matching=matching)
 
 
-def test_the_hint_gives_lines_that_work(tmp_path):
-    golds = [{"unit": f"{n}", "iban": f"DE {n}", "rate": f"{n}.5"} for n in range(1, 5)]
-    answers = [{"unit": f"Unit {n}", "iban": f"DE{n}", "rate": f"{n}5"} for n in range(1, 5)]
-    schema = dict.fromkeys(golds[0], "text")
-    (path := tmp_path / "matching.yaml").write_text(
-        str(matching_note(score(answers, golds, schema))).partition("\n")[2]
-    )
-    result = score(answers, golds, schema, matching=path)
-    assert {row["field"] for row in result.mistakes()} == {"rate"}
-    assert matching_note(result) is None
+@pytest.mark.parametrize(
+    ("kind", "gold", "answer", "outcome"),
+    [
+        ("number", None, 0.0, "correct_null"),
+        ("number", 0, None, "correct_null"),
+        ("number", 5, 0, "missed"),
+        ("number", 0, 5, "hallucinated"),
+        ("number", {"value": 5, "alternatives": [0]}, 5, "correct"),
+        ("boolean", False, None, "missed"),
+        ("date", None, " Unknown", "correct_null"),
+        ("list[number]", [1], [0, 1], "correct"),
+        ({"type": "union", "options": {"types": ["number", "text"]}}, None, 0, "correct_null"),
+    ],
+)
+def test_null_values_mean_absent_on_both_sides(kind, gold, answer, outcome):
+    result = score([{"f": answer}], [{"f": gold}], {"f": kind}, matching={"*": {"null_values": [0, "unknown"]}})
+    assert list(result.to_pandas()["outcome"]) == [outcome]
+
+
+def test_null_values_reach_line_items_and_the_signature():
+    schema = {"rows": {"type": "list[record]", "fields": {"name": "text", "fee": "number"}}}
+    run = [{"rows": [{"name": "a", "fee": 0}, {"fee": 0}]}], [{"rows": [{"name": "a"}, {"fee": 0}]}], schema
+    plain, forgiving = score(*run), score(*run, matching={"rows[].fee": {"null_values": [0]}})
+    assert (plain["exact"], forgiving["exact"], forgiving["fields"]) == (0.75, 1, 2)
+    assert plain.signature != forgiving.signature
 
 
 def test_the_app_takes_the_text_of_a_file_and_never_a_path():
