@@ -148,6 +148,7 @@ class Causes:
 
     def __post_init__(self) -> None:
         self._known: dict[int, Cause] = {}
+        self._latest: tuple[int, dict[Hashable, list[int]]] = -1, {}
 
     def __getitem__(self, row: int) -> Cause | None:
         if self.evidence.verdicts[row].outcome in (*EXACT_OUTCOMES, UNSCORED):
@@ -201,26 +202,29 @@ class Causes:
         evidence, field, item = self.evidence, self.evidence.fields[row], self.evidence.item_of(row)
         if not (field.scalar and field.scalar.has_place) or is_blank(answer):
             return None
-        key = _key(answer)
+        key = _loose_key(answer)
 
         def holds(other: int) -> bool:
-            return other != row and any(_key(gold) == key for gold in accepted(evidence.golds[other]))
+            return other != row and key in map(_loose_key, accepted(evidence.golds[other]))
 
         if item and not item.is_entry:
             rows = (at for each in self._rows_around(item) for at in range(each.start, each.end))
             if any(evidence.field_of_row[at] is field and holds(at) for at in rows):
                 return Cause.OTHER_ROW
             return Cause.OTHER_FIELD if any(map(holds, range(item.start, item.end))) else None
-        return Cause.OTHER_FIELD if any(map(holds, self._beside_rows(int(evidence.case_of_row[row])))) else None
+        holders = self._golds_of(int(evidence.case_of_row[row])).get(key, ())
+        return Cause.OTHER_FIELD if any(other != row for other in holders) else None
 
-    def _beside_rows(self, case: int) -> list[int]:
-        """A case's values that are in no line item."""
-
-        def find() -> list[int]:
-            evidence = self.evidence
-            return [row for row in evidence.rows_of(case) if not (evidence.items and evidence.row_item(row))]
-
-        return self.evidence.remembered(("beside rows", case), find)
+    def _golds_of(self, case: int) -> dict[Hashable, list[int]]:
+        """A case's rows by their gold. A table's numbers are left out, since some would match by chance."""
+        if self._latest[0] != case:
+            evidence, rows = self.evidence, defaultdict(list)
+            for row in evidence.rows_of(case):
+                for gold in accepted(evidence.golds[row]):
+                    if isinstance(gold, str) or not evidence.field_of_row[row].in_line_item:
+                        rows[_loose_key(gold)].append(row)
+            self._latest = case, rows
+        return self._latest[1]
 
     def _rows_around(self, item: Item) -> Iterator[Item]:
         rows = self._lists[self._list_of(item)]
@@ -267,6 +271,10 @@ def _key(value: Any) -> Hashable:
     if isinstance(value, str):
         return " ".join(value.casefold().split())
     return value if type(value) in (int, float) else repr(value)
+
+
+def _loose_key(value: Any) -> Hashable:
+    return _letters(value) if isinstance(value, str) else _key(value)
 
 
 @lru_cache(maxsize=4096)
