@@ -18,7 +18,7 @@ from fieldscore.core.labels.gold import accepted
 from fieldscore.core.matching.rewriting import IGNORABLE
 from fieldscore.core.matching.rules import PUBLISHED
 from fieldscore.core.matching.verdicts import EXACT_OUTCOMES
-from fieldscore.core.results.cause_costs import costs_of_causes, costs_of_rows
+from fieldscore.core.results.cause_costs import CauseCost, costs_of_causes
 from fieldscore.core.results.comparison import compare
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.report.plain import json_native
@@ -60,6 +60,7 @@ class Finding:
     repeats: int  # How many are in the example's column of its document, if that is one slip repeated.
     advice: Notice
     is_forgivable: bool  # Whether the advice is an option of scoring.
+    is_estimated: bool  # Whether the figures are from a sample of a very large number of mistakes.
 
     @property
     def where(self) -> str:
@@ -83,13 +84,8 @@ class Finding:
 
 def findings(result: Result, most: int = _SHOWN) -> list[Finding]:
     """The causes that cost most points, the costliest first."""
-    table, options = table_of(result), result._origin.options or DEFAULTS
-    (codes, causes), costs = table.column("cause"), costs_of_rows(table)
-    found = []
-    for cause in list(costs_of_causes(table))[:most]:
-        own = np.flatnonzero(codes == causes.index(cause))
-        found.append(_finding(Cause(cause), table.take(own), costs[own].tolist(), options))
-    return found
+    costliest = list(costs_of_causes(table_of(result)).items())[:most]
+    return [_finding(cause, own, result._origin.options or DEFAULTS) for cause, own in costliest]
 
 
 def moved_causes(result: Result, baseline: Result) -> dict[str, tuple[float, float]]:
@@ -99,7 +95,8 @@ def moved_causes(result: Result, baseline: Result) -> dict[str, tuple[float, flo
     return {cause: (before, after) for cause, (before, after) in points.items() if round(after - before, 1)}
 
 
-def _finding(cause: Cause, table: Table, costs: list[float], options: Options) -> Finding:
+def _finding(cause: Cause, own: CauseCost, options: Options) -> Finding:
+    table, costs, count = own.rows, own.costs.tolist(), round(len(own.rows) * own.stands_for)
     evidence, rows = table.evidence, table.row.tolist()
     paths = [evidence.field_of_row[row].path for row in rows]
     if cause in _OF_ROWS:
@@ -111,17 +108,19 @@ def _finding(cause: Cause, table: Table, costs: list[float], options: Options) -
     columns = list(zip(table.case.tolist(), paths, strict=True))
     ((column, repeats),) = Counter(each for each in columns if each[1] == fields[0]).most_common(1)
     (example,) = table.take(np.array([columns.index(column)])).records()
-    coercing = _coercing(table, options) if cause in (Cause.FORMAT, Cause.BLANK) else []
+    coercing = _coercing(own, options) if cause in (Cause.FORMAT, Cause.BLANK) else []
     matching = _matching(cause, table)
     forgiving = [*coercing, *([" "] if coercing and matching else []), *matching]
-    repeats = repeats if repeats >= _FEWEST_REPEATS and cause is not Cause.OTHER else 0
+    repeats = repeats if own.stands_for == 1 and repeats >= _FEWEST_REPEATS and cause is not Cause.OTHER else 0
     advice = Notice(*(forgiving or [_TO_TRY[cause]]))
-    return Finding(cause.value, 100 * sum(costs), len(rows), fields, example, repeats, advice, bool(forgiving))
+    return Finding(
+        cause.value, 100 * sum(costs), count, fields, example, repeats, advice, bool(forgiving), own.stands_for > 1
+    )
 
 
-def _coercing(table: Table, options: Options) -> list[Part]:
+def _coercing(own: CauseCost, options: Options) -> list[Part]:
     """Advice to coerce, if that would make at least a third of these right."""
-    evidence, fixed = table.evidence, 0
+    table, evidence, fixed = own.rows, own.rows.evidence, 0
     for row in () if options.coerce else table.row.tolist():
         field, item = evidence.fields[row], evidence.item_of(row)
         # A lost item's row holds the answer to the whole list.
@@ -129,7 +128,8 @@ def _coercing(table: Table, options: Options) -> list[Part]:
             answer = field.coerce(evidence.answers[row], options)
             verdict = judge_leaf(field, evidence.golds[row], answer, evidence.causes.rules(row))
             fixed += verdict.outcome in EXACT_OUTCOMES
-    return [Advice("{coerce}"), f" would make {fixed:,} right."] if 3 * fixed >= len(table) else []
+    count = f"{fixed:,}" if own.stands_for == 1 else f"about {fixed * own.stands_for:,.0f}"
+    return [Advice("{coerce}"), f" would make {count} right."] if 3 * fixed >= len(table) else []
 
 
 def _matching(cause: Cause, table: Table) -> list[Part]:

@@ -140,3 +140,11 @@ def test_nine_in_ten_of_docubench_s_mistakes_have_a_cause(shared):
     ]
     found = [row["cause"] for result in results for row in result.mistakes()]
     assert len(results) == 4 and found.count("other") < len(found) / 10
+
+
+def test_very_many_mistakes_are_sampled_and_said_to_be(monkeypatch):
+    monkeypatch.setattr("fieldscore.core.results.cause_costs._MOST_MISTAKES", 300)
+    result = score([{"n": "5"}, {"n": "5"}, {"n": None}] * 500, [{"n": 5}] * 1500, {"n": "number"})
+    first, second = findings(result)
+    assert first.is_estimated and "about" in str(first.advice) and first.count == pytest.approx(1000, abs=120)
+    assert first.points + second.points == pytest.approx(100)

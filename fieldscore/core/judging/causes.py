@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _ROWS_AROUND = 2  # Further away, an equal value in a long column is chance.
 _LETTERS_A_SLIP, _SHORTEST_MISREAD = 4, 3
+_DIGITS, _NUMBERS = frozenset("123456789"), (int, float)
 _WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"[-−(]?[0-9]+(?:[.,][0-9]+)?")
 _DATE = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
@@ -72,19 +73,20 @@ def _only_format(gold: Any, answer: Any) -> bool:
 
 def same_when_read_as(gold: str, answer: str) -> str | None:
     """The type, if any, as which two texts are one value."""
-    if not (_NUMBER.search(gold) and _NUMBER.search(answer)):
+    fewer, more = sorted((set(text) & _DIGITS for text in (gold, answer)), key=len)
+    if not fewer or not fewer <= more:  # Most pairs end here, and parsing is slow.
         return None
     kinds = ("number", "date", "time")
     return next((kind for kind in kinds if (one := _read_as(kind, gold)) and one & _read_as(kind, answer)), None)
 
 
 def _wrong_sign(gold: Any, answer: Any) -> bool:
-    return _are(int | float, gold, answer) and gold == -answer
+    return _are(_NUMBERS, gold, answer) and gold == -answer
 
 
 def _wrong_scale(gold: Any, answer: Any) -> bool:
     """One is the other times a power of ten, to three figures."""
-    if not (_are(int | float, gold, answer) and gold and answer):
+    if not (_are(_NUMBERS, gold, answer) and gold and answer):
         return False
     power = math.log10(abs(answer)) - math.log10(abs(gold))
     return math.isfinite(power) and round(power) != 0 and abs(power - round(power)) < 5e-4
@@ -116,7 +118,7 @@ def _misread(gold: Any, answer: Any) -> bool:
             for a, b in ((gold, answer), (answer, gold))
         ]
         return 0 < len(left[0]) == len(left[1]) and all(map(_misread, *left))
-    if is_number := _are(int | float, gold, answer):
+    if is_number := _are(_NUMBERS, gold, answer):
         gold, answer = (f"{each:.12g}" if abs(each) < 1e300 else "" for each in (gold, answer))
     elif not _are(str, gold, answer):
         return False

@@ -178,7 +178,10 @@ class Comparison:
     @cached_property
     def causes(self) -> dict[str, dict[str, float]]:
         """The share of the headline that each cause costs the `baseline`, and its `value` for the system."""
-        new, old = (costs_of_causes(each._table) for each in (self._result, self._baseline))
+        new, old = (
+            {cause.value: float(own.costs.sum()) for cause, own in costs_of_causes(each._table).items()}
+            for each in (self._result, self._baseline)
+        )
         changes = {cause: abs(new.get(cause, 0) - old.get(cause, 0)) for cause in old | new}
         ranked = sorted(changes, key=changes.__getitem__, reverse=True)
         return {cause: {"baseline": old.get(cause, 0.0), "value": new.get(cause, 0.0)} for cause in ranked}

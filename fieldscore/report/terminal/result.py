@@ -66,7 +66,10 @@ def _measures(result: Result, intervals: Intervals) -> RenderableType:
 def _causes(result: Result) -> Grid | None:
     rows: list[layout.Cells] = []
     for each in findings(result):
-        title = Text.assemble((each.cause.capitalize(), "bold"), layout.text(f": {each.count:,} in {each.where}"))
+        title = Text.assemble(
+            (each.cause.capitalize(), "bold"),
+            layout.text(f": {'about ' * each.is_estimated}{each.count:,} in {each.where}"),
+        )
         rows += [[f"{each.points:.1f}", title], ["", layout.text(each.shown, "dim")], ["", str(each.advice)]]
     return layout.table(["Points", "What costs most"], rows, ">~") if rows else None
 
