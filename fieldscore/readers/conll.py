@@ -5,9 +5,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from fieldscore.core.base.errors import GOLD, PREDICTIONS, Advice, InputError, errors_at, reading, warn
+from fieldscore.core.base.errors import GOLD, PREDICTIONS, Advice, InputError, errors_at, noting_warnings, reading, warn
 from fieldscore.core.base.limits import MAX_FILE_BYTES
 from fieldscore.core.base.wording import counted, show
 from fieldscore.core.tagging.entities import OUTSIDE, TAG_FORM, is_tag, read_scheme, read_tag_set
@@ -45,10 +45,12 @@ def score_conll(
 
     Where several columns of a file hold tags, name the one to read. The first is 1 and the last is -1.
     """
-    gold_tags, predicted_tags = read_aligned(
-        gold, predicted, read_scheme(scheme), encoding, (gold_column, predicted_column)
-    )
-    return score_tags(predicted_tags, gold_tags, scheme=scheme)
+    with noting_warnings({}) as heard:
+        gold_tags, predicted_tags = read_aligned(
+            gold, predicted, read_scheme(scheme), encoding, (gold_column, predicted_column)
+        )
+        result = score_tags(predicted_tags, gold_tags, scheme=scheme)
+    return replace(result, _warnings=tuple(heard), _paths=tuple(Source.of(each).name for each in (gold, predicted)))
 
 
 def read_aligned(

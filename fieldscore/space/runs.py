@@ -29,6 +29,7 @@ from fieldscore.report.findings import findings
 from fieldscore.report.html.about import names_of
 from fieldscore.report.html.page import render, write_page
 from fieldscore.report.html.result import DEFAULT_MAX_ERROR, result_view, scope, title_for
+from fieldscore.report.winner import find_winner
 from fieldscore.space.advice.file_kinds import is_raw_reply, notice_swap
 from fieldscore.space.advice.slips import json_slip, relocated
 from fieldscore.space.advice.wording import BASELINE, CASES, OPTIONS, PREDICTIONS, RUN_BOXES, SCHEMA
@@ -36,7 +37,6 @@ from fieldscore.space.catalog import Catalog
 from fieldscore.space.controls import option_values
 from fieldscore.space.notices import Notices, noticing
 from fieldscore.space.transfers import Given, outbox, paths, source, uploaded
-from fieldscore.space.winner import find_winner
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def _scored(run: Run, result: Result, baseline: Result | None = None) -> Scored:
     verdict_writer(verdicts)(result)
     schema = None if run.family or run.schema else _only_schema(result)
     winner = find_winner(comparison.verdict, names, threshold, baseline) if comparison and baseline else None
-    view = render("space_result.html", scope=about, winner=winner, body=body)
+    view = render("space_result.html", scope=about, body=body)
     return Scored(result.summary() | (winner.summary if winner else {}), schema, view, report, verdicts)
 
 

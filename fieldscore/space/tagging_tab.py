@@ -66,11 +66,12 @@ def score(
         )
         body, report = tagging_view(result, batch_size=batch_size), outbox() / "report.html"
         about = f"{predicted_path.name} against {gold_path.name} · {scope(result)}"
-        write_page(report, body, title="Tagging report", subtitle=about)
         batches = {"batch_size": batch_size, "batch_accuracy": result.batch_accuracy(batch_size)}
         summary = result.summary(intervals=True) | {"confusion": result.confusion()} | batches
         shown = render("space_result.html", scope=about, body=body)
         downloads = [report, json_download("summary.json", summary)]
+    if shown:  # Only now are the warnings worded.
+        write_page(report, notices.view() + body, title="Tagging report", subtitle=about)
     return [notices.view() + shown, *offering(downloads)]
 
 

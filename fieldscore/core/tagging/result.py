@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.errors import PREDICTIONS, InputError, warn
+from ..base.errors import PREDICTIONS, InputError, noting_warnings, warn
 from ..base.wording import counted, listed, show, suggest
 from ..stats.intervals import Interval
 from .accuracy import PAD, LabelNames, Pad, Tokens, rate, read_label_names, read_tokens, sum_per_sentence
@@ -31,6 +31,8 @@ class TaggingResult:
     _predicted: Entities
     _gold_on_same_span: np.ndarray  # For each predicted entity, the gold entity's number, or -1.
     _scheme: str | None
+    _warnings: tuple[str, ...] = ()
+    _paths: tuple[str, ...] = ()  # Of the files that were read.
 
     def __repr__(self) -> str:
         return f"<TaggingResult of {counted(len(self._lengths), 'sentence')}>"
@@ -169,12 +171,13 @@ def score_tokens(tokens: Tokens, *, scheme: str | None, pad_tag: str | None) -> 
     tags = [name if seen and name != pad_tag else OUTSIDE for name, seen in zip(tokens.names, used, strict=True)]
     tag_set = read_tag_set(tags, scheme)
     gold, predicted = (tag_set.entities(ids, tokens.lengths, scheme) for ids in (tokens.gold, tokens.predicted))
-    if scheme and (broken := len(tag_set.entities(tokens.gold, tokens.lengths)) - len(gold)):
-        warn(
-            f"{counted(broken, 'gold span')} broke {scheme} and went unscored. Name no scheme to count every span.",
-            about="scheme",
-        )
-    _warn_of_unrelated_types(tag_set.types, gold, predicted)
+    with noting_warnings({}) as heard:
+        if scheme and (broken := len(tag_set.entities(tokens.gold, tokens.lengths)) - len(gold)):
+            warn(
+                f"{counted(broken, 'gold span')} broke {scheme} and went unscored. Name no scheme to count every span.",
+                about="scheme",
+            )
+        _warn_of_unrelated_types(tag_set.types, gold, predicted)
     return TaggingResult(
         tokens.lengths,
         tokens.correct_per_sentence(),
@@ -184,6 +187,7 @@ def score_tokens(tokens: Tokens, *, scheme: str | None, pad_tag: str | None) -> 
         predicted,
         _pair_by_span(gold, predicted),
         scheme,
+        tuple(heard),
     )
 
 

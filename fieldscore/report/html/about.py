@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
 
@@ -42,13 +43,11 @@ def _stem(path: PurePath) -> str:
     return path.stem if path.suffix.lower() in SUFFIXES else path.name  # A folder may be called gpt-4.1.
 
 
-def _without_folders(texts: list[str], result: Result) -> list[str]:
+def without_folders(texts: Iterable[str], paths: Iterable[str]) -> list[str]:
     """The texts with each input's path cut to its name, since the page may be shared."""
-    names = {
-        path: PurePath(os.path.abspath(path)).name for path in result._origin.paths if os.sep in path.strip(os.sep)
-    }
+    names = {path: PurePath(os.path.abspath(path)).name for path in paths if os.sep in path.strip(os.sep)}
     if not names:
-        return texts
+        return list(texts)
     known = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
     return [known.sub(lambda found: names[found[0]], text) for text in texts]
 
@@ -56,7 +55,7 @@ def _without_folders(texts: list[str], result: Result) -> list[str]:
 def _warnings(result: Result, baseline: Result | None, names: tuple[str, str]) -> list[tuple[str, str]]:
     """The runs' warnings, each with its system's name, or with "" if every system has it."""
     runs = [(name, run) for name, run in zip(names, (result, baseline), strict=True) if run]
-    heard = [dict.fromkeys(_without_folders(list(run.warnings), run)) for _, run in runs]
+    heard = [dict.fromkeys(without_folders(run.warnings, run._origin.paths)) for _, run in runs]
     found = [("", note) for name, run in runs if (note := failure_note(name, run))]
     for (name, _), texts in zip(runs, heard, strict=True):
         found += [("" if all(text in each for each in heard) else name, text) for text in texts]
@@ -87,6 +86,12 @@ def _spelt(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False, default=lambda each: getattr(each, "__name__", str(each)))
     except TypeError:  # Aliases may have keys that JSON lacks.
         return str(value)
+
+
+def warnings_view(warnings: list[str]) -> Markup:
+    """Warnings alone, for a report that has no options to show."""
+    drawn = fitting("about.html", "warning", (("", clip(text, _LONGEST_WARNING)) for text in warnings), _MOST_BYTES)
+    return render("about.html", warnings=drawn, warning_count=len(warnings), options={}, matching_count=0)
 
 
 def about_view(result: Result, baseline: Result | None, names: tuple[str, str]) -> Markup:

@@ -12,6 +12,7 @@ from fieldscore.core.judging.evidence import Codes
 from fieldscore.core.judging.table import Table
 from fieldscore.core.measures.measure import MEASURES
 from fieldscore.core.results.changes import fixed_rows
+from fieldscore.report.html.descriptions import telling_description
 from fieldscore.report.html.page import fitting, render
 from fieldscore.report.html.passages import Pieces, difference, items_of, most_alike, spelt, vocabulary
 from fieldscore.report.plain import json_native
@@ -118,7 +119,7 @@ def _listing(
                 if rows and (mistake := _record(wrong, rows[0])):
                     taken.append(key)
                     gold, bad, good = _sides(mistake, _record(right, rows[1]))
-                    yield mistake, gold, bad, good, names, kind == "Broken"
+                    yield mistake, telling_description(wrong, key[1]), gold, bad, good, names, kind == "Broken"
 
     listed: dict[Key, list[Markup]] = {}
     # Half is held back where the fields' own headings could be as large as the changes under them.
@@ -144,6 +145,7 @@ def changes_view(table: Table, baseline: Table, names: tuple[str, str]) -> Marku
         (
             key[0] if has_families else "",
             key[1],
+            telling_description(table, key[1]),
             *(exact.written(side[key][1] if key in side else None) for side in (old, new)),
             exact.written_change(moves.get(key)),
             round(moves.get(key, 0), 10),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
+from urllib.parse import urlencode
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from fieldscore.core.labels.gold import accepted
 from fieldscore.core.matching.assignment import maximise
 from fieldscore.core.matching.rules import Rules
 from fieldscore.report.html.crops import Data, Mark, crops
+from fieldscore.report.html.descriptions import LONGEST_DESCRIPTION
 from fieldscore.report.html.located import ANSWER, GOLD, LocatedCase
 from fieldscore.report.html.page import showable
 from fieldscore.report.html.passages import Pieces, as_text, difference, items_of, most_alike, spelt, vocabulary
@@ -41,6 +43,11 @@ def filter_value(name: str) -> str:
     if len(encoded := name.encode(errors="backslashreplace")) > _LONGEST_NAME:  # An address grows by the byte.
         name = f"{encoded[:_LONGEST_NAME].decode(errors='ignore')}… {zlib.crc32(encoded):08x}"
     return showable(name)
+
+
+def mistakes_address(**filters: str) -> str:
+    """The link to the list of mistakes under these filters."""
+    return "#mistakes?" + urlencode({name: filter_value(value) for name, value in filters.items()})
 
 
 def _not_empty(**parts: Any) -> Data:
@@ -120,6 +127,7 @@ class Exhibitor:
         is_matched = record["outcome"] in ("correct", "wrong") and not evidence.rules.ignores_matching
         return _not_empty(
             **{name: filter_value(record[name]) for name in ("id", "family", "type", "field", "outcome")},
+            description=showable(clip(field.description, LONGEST_DESCRIPTION)),
             confidence=record["confidence"] is not None and percent(record["confidence"]),
             reason=f"{reason[:1].upper()}{reason[1:].rstrip('.')}.",
             options=is_matched and _options(field),

@@ -43,11 +43,11 @@ def _in_turns(groups: Codes) -> Codes:
 
 
 def _whole_rows(table: Table) -> tuple[Codes, list[str]]:
-    """Whether each field is in a line item that was lost or invented as a whole."""
+    """Whether each mistake is in a line item that was lost or invented as a whole, or in one that has a partner."""
     rows = table.evidence.whole_rows
-    kinds = [1 if each.answer_position is None else 2 if each.gold_position is None else 0 for each in rows.values]
+    kinds = [1 if each.answer_position is None else 2 if each.gold_position is None else 3 for each in rows.values]
     codes = np.array([*kinds, 0], np.intp)[rows.codes[table.row]]
-    return np.where(table.outcome == FAILED, 0, codes), ["other", "lost", "invented"]
+    return np.where(table.outcome == FAILED, 0, codes), ["other", "lost", "invented", "wrong"]
 
 
 def _entries(table: Table, order: Codes, facets: Facets, exhibitor: Exhibitor) -> Iterator[Entry]:
@@ -82,7 +82,12 @@ def _fitting(table: Table, entries: Iterator[Entry], pages: list[Data]) -> tuple
     """
     kept: list[Entry] = []
     room, set_aside, misfits = _MOST_BYTES - len(_json(pages).encode()), 0.0, 0
+    descriptions: dict[str, int] = {}  # Many verdicts share one, so each has only its position here.
     for entry in entries:
+        for verdict in entry[1]["verdicts"]:
+            if text := verdict.get("description"):
+                room -= 0 if text in descriptions else len(_json(text).encode()) + 1
+                verdict["description"] = descriptions.setdefault(text, len(descriptions))
         if pages or _crops_of([entry]):
             set_aside = _SHARE_FOR_CROPS * _MOST_BYTES
         if (size := len(_json(entry[1]).encode()) + 1) <= room - set_aside:
@@ -92,7 +97,8 @@ def _fitting(table: Table, entries: Iterator[Entry], pages: list[Data]) -> tuple
             break
     shown = sorted(kept, key=lambda entry: min(entry[0]))
     drawn = pictures(table.evidence.cases, pages + _crops_of(shown[:_FIRST_SCREEN] + kept), room)
-    data = _json({"entries": [entry for _, entry in shown], "pages": pages, "pictures": drawn})
+    listed = [entry for _, entry in shown]
+    data = _json({"entries": listed, "descriptions": list(descriptions), "pages": pages, "pictures": drawn})
     return [at for positions, _ in shown for at in positions], Markup(data[1:-1])
 
 
@@ -117,7 +123,7 @@ def _counts(facets: Facets, left_out: Codes) -> list[Data]:
 
 
 def mistakes_view(table: Table, *, baseline: Table | None = None, passages: bool = True) -> Markup:
-    """The mistakes as HTML, most confident first. If not all fit, each field and outcome gets a share."""
+    """The mistakes as HTML, most confident first. If not all fit, each document, field and outcome gets a share."""
     wrong = table.take(table.scored & ~table.exact)
     doubt = np.nan_to_num(-wrong.confidence, nan=np.inf)
     wrong = wrong.take(np.lexsort((wrong.column("field")[0], wrong.column("id")[0], doubt)))
@@ -129,10 +135,14 @@ def mistakes_view(table: Table, *, baseline: Table | None = None, passages: bool
         kind = kind * 2 + is_new
     fields, names = wrong.column("field")
     by_field = _in_turns(kind * len(names) + fields)
-    entries = _entries(wrong, by_field[_in_turns(kind[by_field])], extra, Exhibitor(wrong, passages=passages))
+    by_kind = by_field[_in_turns(kind[by_field])]
+    entries = _entries(wrong, by_kind[_in_turns(wrong.case[by_kind])], extra, Exhibitor(wrong, passages=passages))
     listed, data = _fitting(wrong, entries, [])
     facets = {name: wrong.column(name) for name in ("outcome", "family", "type", "field")} | extra
-    counts = _counts(facets, np.delete(np.arange(len(wrong)), listed))
+    # Documents are counted apart, since their number would crowd out the other filters' counts.
+    by_document = {"id": wrong.column("id")} | ({"rows": extra["rows"]} if "rows" in extra else {})
+    left_out = np.delete(np.arange(len(wrong)), listed)
+    counts = {"byField": _counts(facets, left_out), "byDocument": _counts(by_document, left_out)}
     return render(
         "mistakes.html",
         data=data,

@@ -1,7 +1,6 @@
 """How many fields had each outcome, overall and in each slice."""
 
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
 import numpy as np
 from markupsafe import Markup
@@ -12,7 +11,8 @@ from fieldscore.core.measures.accuracy import exact, hallucination, miss
 from fieldscore.core.measures.whole_rows import within_paired_rows
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.report.hints import rows_note
-from fieldscore.report.html.exhibits import filter_value
+from fieldscore.report.html.descriptions import telling_description
+from fieldscore.report.html.exhibits import mistakes_address
 from fieldscore.report.html.page import fitting, render
 
 _FILTERED = ("family", "type", "field")  # The columns that the list of mistakes has a filter for.
@@ -30,6 +30,7 @@ class Share:
 @dataclass(frozen=True)
 class Slice:
     name: str
+    description: str
     outcomes: dict[str, int]
     mistakes: Share
     rates: list[tuple[float | None, Share]]  # Exact, hallucination and miss.
@@ -51,7 +52,7 @@ def count_outcomes(table: Table) -> dict[str, int]:
 
 def _slice(table: Table, column: str, name: str) -> Slice:
     def address(**filters: str) -> str:
-        return f"#mistakes?{urlencode({column: filter_value(name)} | filters)}" if column in _FILTERED else ""
+        return mistakes_address(**{column: name}, **filters) if column in _FILTERED else ""
 
     size, right, paired = int(table.scored.sum()), int(table.exact.sum()), within_paired_rows(table)
     rows = {"rows": "other"} if len(paired) < len(table) else {}
@@ -60,18 +61,23 @@ def _slice(table: Table, column: str, name: str) -> Slice:
         assert rate.terms
         count, out_of = (int(np.count_nonzero(term)) for term in rate.terms(paired))
         rates.append((rate(paired), Share(count, out_of, address(outcome=outcome, **rows))))
-    return Slice(name, count_outcomes(table), Share(size - right, size, address()), rates)
+    description = telling_description(table, name) if column == "field" else ""
+    return Slice(name, description, count_outcomes(table), Share(size - right, size, address()), rates)
 
 
-def _breakdown(table: Table, column: str) -> Breakdown:
-    """The table of a column's slices, with those that have the most mistakes first."""
+def worst_first(table: Table, column: str) -> list[str]:
+    """The values that a column has, those with the most mistakes first."""
     codes, labels = table.column(column)
     size, mistakes = (
         np.bincount(codes[rows], minlength=len(labels)) for rows in (table.scored, table.scored & ~table.exact)
     )
     ranked = np.argsort(-mistakes, kind="stable")
-    ranked = ranked[size[ranked] > 0]
-    slices = ([_slice(table.slice(column, labels[at]), column, labels[at])] for at in ranked)
+    return [labels[at] for at in ranked[size[ranked] > 0]]
+
+
+def _breakdown(table: Table, column: str) -> Breakdown:
+    ranked = worst_first(table, column)
+    slices = ([_slice(table.slice(column, name), column, name)] for name in ranked)
     rows = fitting("slice.html", "slice_row", slices, _MOST_BYTES.get(column, _MOST_BYTES_OF_OTHERS))
     return Breakdown(column, rows, len(ranked) - len(rows))
 

@@ -63,7 +63,7 @@ def fitting(template: str, macro: str, calls: Iterable[Iterable[Any]], most_byte
 def asset(name: str) -> Markup:
     """The text of a style sheet or script. Each `views` file is followed by those of the lists of verdicts."""
     parts = ("views.", "crops.", "mistakes.") if name.startswith("views.") else ("views.",)
-    names = [name.replace("views.", part) for part in parts]
+    names = [name.replace("views.", part) for part in parts] + (["print.css"] if name == "views.css" else [])
     folder = files("fieldscore.report.html") / "templates"
     return Markup("\n".join((folder / each).read_text(encoding="utf-8") for each in names))
 

@@ -16,9 +16,11 @@ from fieldscore.report.hints import concentration_note, expense_notes, grounding
 from fieldscore.report.html import plots
 from fieldscore.report.html.about import UNNAMED, about_view, names_of
 from fieldscore.report.html.decisions import comparison_view
+from fieldscore.report.html.documents import documents_view
 from fieldscore.report.html.mistakes import mistakes_view
 from fieldscore.report.html.outcomes import outcomes_view
 from fieldscore.report.html.page import render, write_page
+from fieldscore.report.winner import find_winner
 
 DEFAULT_MAX_ERROR = 0.05
 _TITLE = "Extraction report"
@@ -108,9 +110,13 @@ def result_view(
     further += [name for name in _WHERE_DEFINED if result[name] is not None]
     readings = {measure: _reading(MEASURES[measure], result[measure], intervals.get(measure)) for measure in _shown()}
     exact_at_90 = readings["exact_at_90_coverage"].value
+    whose = f" of {names[0]}" if comparison else ""
     return render(
         "result.html",
         name=names[0],
+        whose=whose,
+        winner=comparison and find_winner(comparison.verdict, names, threshold, comparison._baseline),
+        documents=documents_view(table),
         readings=readings,
         about=about_view(result, baseline, names),
         further=further,
@@ -119,7 +125,9 @@ def result_view(
         comparison=comparison_view(comparison, _shown()) if comparison else "",
         outcomes=outcomes_view(result),
         charts=exact_at_90 is not None and (plots.reliability(table), plots.risk_coverage(table, exact_at_90)),
-        threshold=render("threshold.html", found=threshold, by_document=by_document) if by_document else "",
+        threshold=render("threshold.html", found=threshold, by_document=by_document, whose=whose)
+        if by_document
+        else "",
         mistakes=mistakes_view(table, baseline=table_of(baseline) if baseline else None, passages=passages),
         signature=result.signature,
     )

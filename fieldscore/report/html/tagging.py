@@ -12,6 +12,7 @@ from fieldscore.core.tagging.intervals import RATES, type_measure
 from fieldscore.core.tagging.result import BATCH_SIZE, MEASURES, TaggingResult
 from fieldscore.outputs import REPORT, check_outputs
 from fieldscore.report.html import plots
+from fieldscore.report.html.about import warnings_view, without_folders
 from fieldscore.report.html.page import render, write_page
 from fieldscore.report.tagging_text import describe_batches, describe_scheme, largest_types, size_of
 
@@ -33,9 +34,10 @@ class Confusion:
 def write_tagging_report(
     result: TaggingResult, path: str | os.PathLike[str], *, batch_size: int = BATCH_SIZE, title: str = "Tagging report"
 ) -> None:
-    """Write what `score_tags` found as one self-contained HTML file. It holds types and counts, and no tokens."""
+    """Write what `score_tags` found as one self-contained HTML file. It quotes a token only in a warning."""
     check_outputs([(path, REPORT)])
-    write_page(path, tagging_view(result, batch_size=batch_size), title=title, subtitle=scope(result))
+    warnings = warnings_view(without_folders(result._warnings, result._paths))
+    write_page(path, warnings + tagging_view(result, batch_size=batch_size), title=title, subtitle=scope(result))
 
 
 def scope(result: TaggingResult) -> str:

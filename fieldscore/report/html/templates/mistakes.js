@@ -3,13 +3,22 @@
   const PAGE_SIZE = 20;
   const LONGEST_RUN = 260;
   const ITEMS_AT_FIRST = 4;
+  const ROWS_AT_FIRST = 5;
+  const MOST_PRINTED_UNASKED = 200; // Fields and line items. Of a longer list, what is on the screen is printed.
+  const MOST_PRINTED_COLUMNS = 7;
   const FILTERS = {
     change: ["Against the baseline", "New or not", { new: "New mistakes", old: "The baseline's too" }],
     outcome: ["Outcome", "Any outcome"],
     family: ["Family", "Any family"],
     type: ["Type", "Any type"],
     field: ["Field", "Any field"],
-    rows: ["Whole rows", "Any row", { lost: "In lost rows", invented: "In invented rows", other: "Not lost or invented" }],
+    id: ["Document", "Any document"],
+    rows: [
+      "Whole rows",
+      "Any row",
+      { wrong: "In wrong rows", lost: "In lost rows", invented: "In invented rows", other: "Not lost or invented" },
+    ],
+    items: ["Items of lists", "Any item", { invented: "With invented items", missed: "With missed items" }],
     occurs: [
       "In the document",
       "Found or not",
@@ -33,6 +42,11 @@
   const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
   const marked = (runs) => runs.map((run, at) => (at % 2 ? make("mark", run) : run));
   const squeezed = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
+
+  function goTo(section) {
+    section.scrollIntoView();
+    section.querySelector("h2").focus({ preventScroll: true });
+  }
 
   function lazily(details, content) {
     details.addEventListener("toggle", () => details.append(...content()), { once: true });
@@ -112,6 +126,7 @@
         verdict.change === "new" && make("span.new", "new"),
         verdict.confidence && make("span.confidence", `${verdict.confidence} confident`),
       ),
+      verdict.description && make("p.description", verdict.description),
       make("dl.pair", side(verdict, "gold", isPictured), side(verdict, "answer", isPictured)),
       line?.passage && !crops[0] && quoting("Its row", line.page, [line.passage]),
       crops,
@@ -129,7 +144,7 @@
     const verdict = verdicts.find((each) => each.field === field);
     if (!verdict) {
       const text = line.cells.find((each) => each[0] === field)?.[name === "gold" ? 1 : 2];
-      return make("td", text ?? nothing());
+      return make(text == null ? "td.blank" : "td", text ?? nothing());
     }
     const items = verdict[name]?.map(({ text }) => make("div", value(text))) ?? nothing(verdict, name);
     const leftOut = verdict[`${name}LeftOut`];
@@ -157,6 +172,7 @@
       "summary",
       line.key && [make("code.key", line.key), " "],
       title,
+      !line.answer && verdicts[0].answer && make("span.note", " The whole list was answered with ", value([verdicts[0].answer[0].text.join("")])),
       line.page && make("span.note", ` page ${line.page}`),
       wrong.some((each) => each.change === "new") && [" ", make("span.new", "new")],
       wrong.some((each) => each.occurs === "no" && each.isText) && make("span.bad", " not in the document"),
@@ -168,49 +184,109 @@
         make(
           `tr.${name}`,
           having(make("th", line.key ? label : `${label} ${line[name]}`), { scope: "row" }),
-          columns.map((field) => cell(entry, field, name)),
+          columns.map((field) => {
+            const made = cell(entry, field, name);
+            made.dataset.column = columnName(field, line.list);
+            return made;
+          }),
         ),
       );
     return make("tbody", make("tr", having(make("td", why), { colSpan: columns.length + 1 })), rows);
   }
 
+  const cellText = ({ line, verdicts }, [field, gold, answer]) => {
+    const verdict = verdicts.find((each) => each.field === field);
+    return verdict ? verdict[line.gold ? "gold" : "answer"]?.map(({ text }) => text?.join("")).join() : (gold ?? answer);
+  };
+
+  // The column that best tells the rows apart, then those with most mistakes, then the rest by how much they vary.
+  function tellingFirst(entries) {
+    const columns = new Map();
+    for (const entry of entries) {
+      for (const each of entry.line.cells) {
+        if (!columns.has(each[0])) columns.set(each[0], { field: each[0], texts: new Set(), mistakes: 0 });
+        const text = cellText(entry, each);
+        if (text) columns.get(each[0]).texts.add(text);
+      }
+      if (entry.line.gold && entry.line.answer) for (const { field } of entry.matching.filter(isMistake)) columns.get(field).mistakes++;
+    }
+    const [first, ...rest] = [...columns.values()].sort((one, other) => other.texts.size - one.texts.size);
+    return [first, ...rest.sort((one, other) => other.mistakes - one.mistakes)].map(({ field }) => field);
+  }
+
+  // Adds the first things to `holder`, and returns a button that adds more below them. What is drawn stays as it is.
+  function paged(holder, things, atFirst, label, draw, onMore) {
+    let size = 0;
+    const add = (count) => {
+      const added = things.slice(size, (size += count)).map(draw);
+      holder.append(...added);
+      more.hidden = size >= things.length;
+      more.textContent = label(things.length - size);
+      return added;
+    };
+    const more = having(make("button.more"), { type: "button" });
+    more.onclick = () => {
+      having(add(PAGE_SIZE)[0], { tabIndex: -1 }).focus();
+      onMore?.();
+    };
+    more.addRest = () => add(things.length);
+    add(atFirst);
+    return more;
+  }
+
   function lineItems(entries, view) {
     const place = ({ line }) => line.gold ?? `z${line.answer}`;
-    entries.sort((one, other) => place(one).localeCompare(place(other), "en", { numeric: true }));
+    const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+    entries.sort((one, other) => inOrder(place(one), place(other)));
     const [{ line, verdicts }] = entries;
-    // The first column tends to name the row. Those with mistakes follow it, to be in view in a wide table.
-    const fields = entries.flatMap((entry) => entry.line.cells.map(([field]) => field));
-    const paired = entries.filter((entry) => entry.line.gold && entry.line.answer);
-    const wrong = paired.flatMap((entry) => entry.matching.filter(isMistake).map((each) => each.field));
-    const columns = [...new Set([fields[0], ...wrong, ...fields])];
+    const columns = tellingFirst(entries);
     const head = make("thead", make("tr", make("th", "Row"), columns.map((field) => make("th", columnName(field, line.list)))));
+    const table = make(columns.length > MOST_PRINTED_COLUMNS ? "table.broad" : "table", head);
+    const draw = (entry) => {
+      view.shown?.add(entry);
+      return lineItem(entry, columns, view);
+    };
     return make(
       "article.verdict.lines",
       make("header", make("h3", line.list), !view.isAlone && make("span.note", verdicts[0].id)),
-      having(make("div.rows", make("table", head, entries.map((entry) => lineItem(entry, columns, view)))), { tabIndex: 0 }),
+      having(make("div.rows", table), { tabIndex: 0 }),
+      paged(table, entries, view.rowsAtFirst, (left) => `Show further rows (${number(left)} left)`, draw, view.onMore),
     );
   }
 
   // The line items of one list share a table, which stands where the first of them would.
-  function cards(entries, view) {
+  function grouped(entries) {
     const groups = new Map();
     for (const entry of entries) {
       const key = entry.line ? JSON.stringify([entry.verdicts[0].id, entry.line.list]) : entry;
       groups.set(key, groups.get(key) ?? []).get(key).push(entry);
     }
-    return [...groups.values()].map((group) => (group[0].line ? lineItems(group, view) : card(group[0].verdicts[0], view)));
+    return [...groups.values()];
+  }
+
+  function drawGroup(group, view) {
+    if (group[0].line) return lineItems(group, view);
+    view.shown?.add(group[0]);
+    return card(group[0].verdicts[0], view);
+  }
+
+  // A verdict's values for a filter. A wrong row is neither lost nor invented, so it has two.
+  function valuesOf(verdict, name) {
+    if (name === "items") return [verdict.gold, verdict.answer].flatMap((side) => side?.map(({ state }) => state) ?? []);
+    return name === "rows" && verdict.rows === "wrong" ? ["wrong", "other"] : [verdict[name]];
   }
 
   function content(verdict, line) {
     const items = [...(verdict.gold ?? []), ...(verdict.answer ?? [])];
     const texts = items.flatMap(({ text, passage }) => [text?.join(""), passage?.join("")]);
     const cells = line ? [line.key, line.passage, ...line.cells.flatMap((each) => each.slice(1))] : [];
-    return squeezed([verdict.id, verdict.field, ...texts, ...(verdict.alternatives ?? []), ...cells].join("\0"));
+    return squeezed([verdict.id, verdict.field, verdict.description, ...texts, ...(verdict.alternatives ?? []), ...cells].join("\0"));
   }
 
   function tally(shown, listed, leftOut, wanted, search) {
     // What was left out has no text to search, and may lack a value for a filter.
-    const groups = leftOut.filter((group) => wanted.every(([name, value]) => (group[name] ?? value) === value));
+    const counts = wanted.some(([name]) => name === "id") ? leftOut.byDocument : leftOut.byField;
+    const groups = counts.filter((group) => wanted.every(([name, value]) => !(name in group) || valuesOf(group, name).includes(value)));
     const more = groups.reduce((sum, group) => sum + group.count, 0);
     if (!more) return listed ? `Showing ${number(shown)} of ${number(listed)}.` : "No mistake matches.";
     if (!search && groups.every((group) => wanted.every(([name]) => name in group))) {
@@ -223,12 +299,12 @@
   function drawMistakes(view, { entries, leftOut, pictures }) {
     // In the Space the address is Gradio's, and outlives the result.
     const hasAddress = document.body.matches(".fs-page");
-    const all = [...entries.flatMap((entry) => entry.verdicts), ...leftOut];
+    const all = [...entries.flatMap((entry) => entry.verdicts), ...leftOut.byField, ...leftOut.byDocument];
     const option = (value, label) => having(make("option", label), { value });
     const search = having(make("input"), { type: "search", name: "search", placeholder: "Search", autocomplete: "off" });
     search.setAttribute("aria-label", "Search the mistakes");
     const selects = Object.entries(FILTERS).map(([name, [label, any, labels]]) => {
-      const values = [...new Set(all.map((each) => each[name]))].filter(Boolean).sort();
+      const values = [...new Set(all.flatMap((each) => valuesOf(each, name)))].filter(Boolean).sort();
       const offered = labels && values.length ? Object.keys(labels) : values;
       const select = make("select", option("", any), offered.map((value) => option(value, labels?.[value] ?? value)));
       select.setAttribute("aria-label", label);
@@ -236,25 +312,38 @@
     });
     const controls = [search, ...selects];
     const chosen = (some) => some.filter(({ value }) => value).map(({ name, value }) => [name, value]);
-    const [output, list] = [make("output.note"), make("div.verdicts")];
-    const more = having(make("button", "Show more"), { type: "button", onclick: () => show(size + PAGE_SIZE) });
-    let size, typedLast;
+    const [output, printed, list] = [make("output.note"), make("p.note.printed"), make("div.verdicts")];
+    let more = make("button");
+    let typedLast, current;
 
-    function show(most) {
-      size = most;
+    function show() {
       const [wanted, text] = [chosen(selects), squeezed(search.value)];
       const matches = (verdict, line) =>
-        wanted.every(([name, value]) => verdict[name] === value) &&
+        wanted.every(([name, value]) => valuesOf(verdict, name).includes(value)) &&
         (!text || (verdict.content ??= content(verdict, line)).includes(text));
       for (const entry of entries) entry.matching = entry.verdicts.filter((each) => matches(each, entry.line));
       const found = entries.filter((entry) => entry.matching.length);
       const count = (some) => some.reduce((sum, entry) => sum + entry.matching.length, 0);
-      list.replaceChildren(...cards(found.slice(0, size), { pictures }));
-      output.textContent = tally(count(found.slice(0, size)), count(found), leftOut, wanted, text);
-      more.hidden = found.length <= size;
+      const [groups, shown] = [grouped(found), new Set()];
+      const onMore = () => (output.textContent = tally(count([...shown]), count(found), leftOut, wanted, text));
+      const rowsAtFirst = Math.max(ROWS_AT_FIRST, Math.floor(PAGE_SIZE / groups.filter(([{ line }]) => line).length));
+      list.replaceChildren();
+      const draw = (group) => drawGroup(group, { pictures, shown, rowsAtFirst, onMore });
+      more.replaceWith((more = paged(list, groups, PAGE_SIZE, () => "Show more", draw, onMore)));
+      onMore();
+      const named = controls.filter(({ value }) => value).map((each) => `${each.getAttribute("aria-label")}: ${each.selectedOptions?.[0].text ?? each.value}. `);
+      printed.textContent = named.join("");
+      view.beforePrint = () => {
+        if (found.length > MOST_PRINTED_UNASKED) return;
+        more.addRest();
+        for (const each of list.querySelectorAll(".fs-more")) each.addRest();
+        onMore();
+      };
     }
 
     function set(address) {
+      if (hasAddress && address === current) return;
+      current = address;
       const asked = new URLSearchParams(address.startsWith(ADDRESS) ? address.slice(ADDRESS.length) : "");
       for (const control of controls) {
         const value = asked.get(control.name) ?? "";
@@ -263,33 +352,35 @@
         if (value) control.hidden = false;
       }
       typedLast = false;
-      show(PAGE_SIZE);
+      show();
     }
 
     const filters = make("div.filters", controls);
     filters.addEventListener("input", ({ target }) => {
-      show(PAGE_SIZE);
+      show();
       // A search is one step back, however many letters it has.
       const step = typedLast && target === search ? "replaceState" : "pushState";
-      if (hasAddress) history[step](null, "", ADDRESS + new URLSearchParams(chosen(controls)));
+      if (hasAddress) history[step](null, "", (current = ADDRESS + new URLSearchParams(chosen(controls))));
       typedLast = target === search;
     });
-    view.append(filters, output, list, more);
+    view.append(filters, printed, output, list, more);
     setters.set(view, set);
     set(hasAddress ? location.hash : "");
-    if (hasAddress && location.hash.startsWith(ADDRESS)) view.parentElement.scrollIntoView();
+    if (hasAddress && location.hash.startsWith(ADDRESS)) goTo(view.parentElement);
   }
 
   function drawCase(view, { entries, pages, pictures }) {
     const drawn = pages.map((page) => fsCrop(page, pictures, described(page)) ?? make("p.note", `Page ${page.page} is left out, for its size.`));
     if (drawn.length) view.append(having(make("div.panel.pages", drawn), { tabIndex: 0 }));
-    view.append(...cards(entries.map((entry) => ({ ...entry, matching: entry.verdicts })), { isAlone: true, pictures }));
+    const groups = grouped(entries.map((entry) => ({ ...entry, matching: entry.verdicts })));
+    view.append(...groups.map((group) => drawGroup(group, { isAlone: true, pictures, rowsAtFirst: entries.length })));
   }
 
   // The Space replaces its views after this has run, and empties an old list to make the new one.
   function drawEmptyViews() {
     for (const view of document.querySelectorAll("[data-draw]:empty")) {
       const data = JSON.parse(view.nextElementSibling.textContent);
+      for (const verdict of data.entries.flatMap((entry) => entry.verdicts)) verdict.description = data.descriptions[verdict.description];
       if (view.dataset.draw === "mistakes") drawMistakes(view, data);
       else drawCase(view, data);
     }
@@ -298,14 +389,17 @@
   drawEmptyViews();
 
   const listIn = (scope) => scope?.querySelector('[data-draw="mistakes"]');
+  window.addEventListener("beforeprint", () => listIn(document)?.beforePrint());
   window.addEventListener("popstate", () => setters.get(listIn(document.querySelector(".fs-page")))?.(location.hash));
   document.addEventListener("click", (event) => {
-    const link = event.target.closest(`a[href^="${ADDRESS}"]`);
-    const view = listIn(link?.closest(".fs"));
-    if (!view || event.ctrlKey || event.metaKey) return;
+    const link = event.target.closest('.fs a[href^="#"]');
+    const section = link?.closest(".fs").querySelector(`section[id="${link.hash.slice(1).split("?")[0]}"]`);
+    if (!section || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    if (document.body.matches(".fs-page")) history.pushState(null, "", link.hash);
-    setters.get(view)(link.hash);
-    view.parentElement.scrollIntoView();
+    // A link of the contents keeps the filters, and so the address. Going back still returns to the link.
+    const filters = link.hash.startsWith(ADDRESS) && link.hash;
+    if (document.body.matches(".fs-page")) history.pushState(null, "", filters || location.href);
+    if (filters) setters.get(listIn(section))(filters);
+    goTo(section);
   });
 })();

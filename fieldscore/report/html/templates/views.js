@@ -16,7 +16,17 @@
     body.append(...[...body.rows].sort(compare));
   }
 
+  // Paper cannot be unfolded. What the reader folded stays so, as do the details of single answers.
+  const touched = new WeakSet();
+  window.addEventListener("beforeprint", () => {
+    const folded = document.querySelectorAll(".fs details:not([open], .fs-verdicts *, .fs-changes, .fs-changes *)");
+    const opened = [...folded].filter((details) => !touched.has(details));
+    for (const details of opened) details.open = true;
+    window.addEventListener("afterprint", () => opened.forEach((details) => (details.open = false)), { once: true });
+  });
+
   document.addEventListener("click", ({ target }) => {
+    if (target.closest("summary")) touched.add(target.closest("details"));
     if (target.closest("[data-sort]")) {
       sortBy(target.closest("th"));
     } else if (target.matches("[data-find]")) {
