@@ -75,7 +75,7 @@ def test_line_items_are_a_table_with_lost_and_invented_rows(opened):
     page = opened(fieldscore.score([{"lines": answer}], [{"lines": gold}], LINES))
     table = page.locator(".fs-lines")
     expect(table.locator("thead th")).to_have_text(["Row", "name", "qty", "unit"])
-    expect(table.locator("summary")).to_have_text(["wrong qty", "lost row", "invented row"])
+    expect(table.locator("summary")).to_have_text(["wrong qty cause: other", "lost row", "invented row"])
     rows = [row.locator("th, td").all_text_contents() for row in table.locator("tr.fs-gold, tr.fs-answer").all()]
     assert rows == [
         ["Gold 1", "bolt", "1", "box"],

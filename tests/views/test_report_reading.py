@@ -64,6 +64,20 @@ def report(shared_page, written):
     return shared_page
 
 
+def test_it_leads_with_the_costliest_causes_and_each_opens_its_mistakes(report):
+    expect(report.locator("section h2").first).to_have_text("What costs new most")
+    scale = report.locator(".fs-finding", has_text="Scale")
+    expect(scale).to_contain_text('Scale: 9 mistakes in order_total In "order0", 50 for 5. Give the unit')
+    points = [float(each) for each in report.locator(".fs-finding .fs-figure").all_text_contents()]
+    assert len(points) == 4 and points == sorted(points, reverse=True)
+    for link in report.locator(".fs-finding a").all():
+        link.click()
+        expect(report.locator("output")).to_contain_text(f" of {link.text_content().split()[0]}.")
+    choose(report, cause="scale")
+    expect(report.locator("#mistakes .fs-cause")).to_have_text(["cause: scale"] * 9)
+    expect(report.locator(".fs-moved tr", has_text="lost row").locator("td")).to_have_text(["0.0", "0.5", "+0.5"])
+
+
 def test_documents_come_worst_first_with_their_rows_and_each_opens(report):
     rows = report.locator("#documents tbody tr")
     expect(rows.locator("th")).to_have_text(["worst", *(f"order{at}" for at in range(8)), "fine"])
@@ -181,7 +195,9 @@ def test_it_prints_whole(report, paper, pixels):
 def test_text_in_place_of_a_list_says_nothing_of_where_the_gold_is(opened):
     case = {"state": "bolt box 1", "gold": {"lines": [{"name": "bolt", "unit": "box", "qty": 1}]}}
     page = opened(fieldscore.score([{"lines": "sorry"}], [case], LINES))
-    expect(page.locator(".fs-lines summary")).to_have_text('invalid The whole list was answered with "sorry"')
+    expect(page.locator(".fs-lines summary")).to_have_text(
+        'invalid cause: format The whole list was answered with "sorry"'
+    )
     page.locator(".fs-lines summary").click()
     expect(page.locator(".fs-why .fs-verdict")).to_have_count(3)
     expect(page.locator(".fs-lines")).not_to_contain_text("not occur")

@@ -127,6 +127,7 @@ class Exhibitor:
         is_matched = record["outcome"] in ("correct", "wrong") and not evidence.rules.ignores_matching
         return _not_empty(
             **{name: filter_value(record[name]) for name in ("id", "family", "type", "field", "outcome")},
+            cause=record["cause"],
             description=showable(clip(field.description, LONGEST_DESCRIPTION)),
             confidence=record["confidence"] is not None and percent(record["confidence"]),
             reason=f"{reason[:1].upper()}{reason[1:].rstrip('.')}.",

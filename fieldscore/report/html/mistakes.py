@@ -123,12 +123,13 @@ def _counts(facets: Facets, left_out: Codes) -> list[Data]:
 
 
 def mistakes_view(table: Table, *, baseline: Table | None = None, passages: bool = True) -> Markup:
-    """The mistakes as HTML, most confident first. If not all fit, each document, field and outcome gets a share."""
+    """The mistakes as HTML, most confident first. If not all fit, each document, field and cause gets a share."""
     wrong = table.take(table.scored & ~table.exact)
     doubt = np.nan_to_num(-wrong.confidence, nan=np.inf)
     wrong = wrong.take(np.lexsort((wrong.column("field")[0], wrong.column("id")[0], doubt)))
     extra = {"rows": _whole_rows(wrong)} if table.evidence.items else {}
-    kind = wrong.column("family")[0] * len(OUTCOMES) + wrong.outcome
+    causes, known = wrong.column("cause")
+    kind = (wrong.column("family")[0] * len(OUTCOMES) + wrong.outcome) * len(known) + causes
     if baseline is not None:
         is_new = np.isin(wrong.row, table.row[fixed_rows(table, baseline)[0]])
         extra["change"] = is_new.astype(np.intp), ["old", "new"]
@@ -138,7 +139,7 @@ def mistakes_view(table: Table, *, baseline: Table | None = None, passages: bool
     by_kind = by_field[_in_turns(kind[by_field])]
     entries = _entries(wrong, by_kind[_in_turns(wrong.case[by_kind])], extra, Exhibitor(wrong, passages=passages))
     listed, data = _fitting(wrong, entries, [])
-    facets = {name: wrong.column(name) for name in ("outcome", "family", "type", "field")} | extra
+    facets = {name: wrong.column(name) for name in ("cause", "outcome", "family", "type", "field")} | extra
     # Documents are counted apart, since their number would crowd out the other filters' counts.
     by_document = {"id": wrong.column("id")} | ({"rows": extra["rows"]} if "rows" in extra else {})
     left_out = np.delete(np.arange(len(wrong)), listed)

@@ -2,10 +2,12 @@
 
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from fieldscore.core.base.errors import Notice
 from fieldscore.core.base.wording import counted, percent
 from fieldscore.core.measures.measure import MEASURES, Measure
 from fieldscore.core.results.comparison import Comparison, compare, sample_note
@@ -15,6 +17,7 @@ from fieldscore.outputs import REPORT, check_outputs
 from fieldscore.report.hints import concentration_note, expense_notes, grounding_note
 from fieldscore.report.html import plots
 from fieldscore.report.html.about import UNNAMED, about_view, names_of
+from fieldscore.report.html.causes import causes_view
 from fieldscore.report.html.decisions import comparison_view
 from fieldscore.report.html.documents import documents_view
 from fieldscore.report.html.mistakes import mistakes_view
@@ -57,7 +60,7 @@ def write_report(
     names: tuple[str, str] | None = None,
     passages: bool = True,
 ) -> None:
-    """Write one self-contained HTML file: measures, outcomes, calibration, review threshold and mistakes.
+    """Write one self-contained HTML file: measures, causes, outcomes, calibration, review threshold and mistakes.
 
     Args:
         result: What `score` returned, or a slice of it.
@@ -100,9 +103,17 @@ def _reading(measure: Measure, value: float | None, interval: tuple[float, float
 
 
 def result_view(
-    result: Result, names: tuple[str, str], threshold: Threshold, comparison: Comparison | None, passages: bool = True
+    result: Result,
+    names: tuple[str, str],
+    threshold: Threshold,
+    comparison: Comparison | None,
+    passages: bool = True,
+    worded: Callable[[Notice], str] = str,
 ) -> Markup:
-    """The report's body. `threshold` is the result's own, by field, and `comparison` is with its baseline."""
+    """The report's body. `threshold` is the result's own, by field, and `comparison` is with its baseline.
+
+    `worded` words advice that names an option.
+    """
     table, baseline = table_of(result), comparison._baseline if comparison else None
     by_document = result.threshold(threshold.max_error, unit="document") if result["confidence_coverage"] else None
     intervals, concentration = result.intervals(), concentration_note(result)
@@ -116,6 +127,7 @@ def result_view(
         name=names[0],
         whose=whose,
         winner=comparison and find_winner(comparison.verdict, names, threshold, comparison._baseline),
+        causes=causes_view(result, baseline, names, worded),
         documents=documents_view(table),
         readings=readings,
         about=about_view(result, baseline, names),

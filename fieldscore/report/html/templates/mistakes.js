@@ -8,6 +8,7 @@
   const MOST_PRINTED_COLUMNS = 7;
   const FILTERS = {
     change: ["Against the baseline", "New or not", { new: "New mistakes", old: "The baseline's too" }],
+    cause: ["Cause", "Any cause"],
     outcome: ["Outcome", "Any outcome"],
     family: ["Family", "Any family"],
     type: ["Type", "Any type"],
@@ -122,6 +123,7 @@
         "header",
         badge(verdict.outcome),
         make("h3", verdict.field),
+        verdict.cause && make("span.cause", `cause: ${verdict.cause}`),
         make("span.note", verdict.type, !isAlone && ` · ${verdict.id}`),
         verdict.change === "new" && make("span.new", "new"),
         verdict.confidence && make("span.confidence", `${verdict.confidence} confident`),
@@ -168,10 +170,13 @@
         : verdicts[0].outcome === "missed"
           ? badge("missed", `lost ${noun}`)
           : badge(verdicts[0].outcome);
+    // A lost or invented row's title already says the usual cause.
+    const causes = new Set(wrong.map(({ cause }) => cause).filter((cause) => !["lost row", "extra row", "failed"].includes(cause)));
     const summary = make(
       "summary",
       line.key && [make("code.key", line.key), " "],
       title,
+      causes.size && [" ", make("span.cause", `cause: ${[...causes].join(", ")}`)],
       !line.answer && verdicts[0].answer && make("span.note", " The whole list was answered with ", value([verdicts[0].answer[0].text.join("")])),
       line.page && make("span.note", ` page ${line.page}`),
       wrong.some((each) => each.change === "new") && [" ", make("span.new", "new")],
