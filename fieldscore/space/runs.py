@@ -32,7 +32,7 @@ from fieldscore.report.html.result import DEFAULT_MAX_ERROR, result_view, scope,
 from fieldscore.report.winner import find_winner
 from fieldscore.space.advice.file_kinds import is_raw_reply, notice_swap
 from fieldscore.space.advice.slips import json_slip, relocated
-from fieldscore.space.advice.wording import BASELINE, CASES, OPTIONS, PREDICTIONS, RUN_BOXES, SCHEMA
+from fieldscore.space.advice.wording import BASELINE, CASES, OPTIONS, PREDICTIONS, RUN_BOXES, SCHEMA, on_page
 from fieldscore.space.catalog import Catalog
 from fieldscore.space.controls import option_values
 from fieldscore.space.notices import Notices, noticing
@@ -153,7 +153,7 @@ def _scored(run: Run, result: Result, baseline: Result | None = None) -> Scored:
     comparison = compare(result, baseline, names=shown) if baseline else None
     systems = " against ".join(names) if baseline else names[0]
     about = f"{systems}, on {run.family or _name(run.cases)} · {scope(result)}"
-    body = result_view(result, shown, threshold, comparison)
+    body = result_view(result, shown, threshold, comparison, worded=lambda advice: on_page(advice, RUN_BOXES))
     report, verdicts = outbox() / "report.html", outbox() / "verdicts.csv"
     write_page(report, body, title=title_for(names, comparison), subtitle=about)
     verdict_writer(verdicts)(result)
