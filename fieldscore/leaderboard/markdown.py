@@ -1,5 +1,6 @@
 """The board as GitHub's Markdown."""
 
+from itertools import compress
 from urllib.parse import quote
 
 from fieldscore.core.base.wording import percent
@@ -15,18 +16,19 @@ def board_markdown(tables: list[Ranking]) -> str:
 
 
 def _section(table: Ranking) -> list[str]:
+    columns = cells.columns(table)
     rows = [
         [
             cells.rank(row),
             _system(row.run.facts),
             escaped(f"{percent(row.run.headline)} ({cells.interval(row.run)})"),
-            *(escaped(cells.measure(row.run, name)) for name in cells.COLUMNS),
-            escaped(cells.about(row, table)),
+            *(escaped(cells.measure(row.run, name)) for name in columns),
+            escaped(cells.about(row.run)),
         ]
         for row in table.rows
     ]
-    headings = ["Rank", "System", "Headline", *cells.COLUMNS.values(), "About"]
-    blocks = [f"## {escaped(table.cases)}", _table(headings, rows, f"><>{'>' * len(cells.COLUMNS)}<")]
+    headings = ["Rank", "System", "Headline", *columns.values(), "About"]
+    blocks = [f"## {escaped(cells.title(table))}", _table(headings, rows, f"><>{'>' * len(columns)}<")]
     if len(table.families) > 1:
         rows = [
             [escaped(row.run.facts.model), *(escaped(percent(share)) for share in row.run.families.values())]
@@ -44,6 +46,7 @@ def _system(facts: Facts) -> str:
 
 
 def _table(headings: list[str], rows: list[list[str]], align: str) -> str:
-    """A Markdown table of rows that are already escaped."""
+    """A Markdown table of rows that are already escaped, without its empty columns."""
     lines = [list(map(escaped, headings)), ["---" if side == "<" else "--:" for side in align], *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    filled = list(map(any, zip(*rows, strict=True)))
+    return "\n".join(f"| {' | '.join(compress(line, filled))} |" for line in lines)

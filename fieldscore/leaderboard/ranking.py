@@ -1,7 +1,6 @@
-"""Ranks that admit ties: significance clusters, as the WMT translation tasks report them (Bojar et al., 2017).
+"""Each system's range of ranks, from the tests of all pairs (Holm, 2013; Al Mohamad, Goeman and van Zwet, 2022).
 
-Systems are ordered by their headlines. A new rank begins only where every system above is better than every
-system below, so two systems that the test cannot separate always share one.
+Systems are ordered by their headlines. A range starts after the systems that beat it, and ends before those it beats.
 """
 
 import re
@@ -24,8 +23,8 @@ _SEED = 0
 @dataclass(frozen=True)
 class Row:
     run: Submission
-    rank: int
-    is_tied: bool
+    rank: int  # The best that it could have.
+    worst_rank: int
     beats: tuple[int, ...]  # Positions in its table.
 
 
@@ -72,12 +71,10 @@ def _ranking(results: dict[Path, Submission]) -> Ranking:
             )
     runs = sorted(results.values(), key=lambda run: (-run.headline, run.facts.model))
     wins, count = _wins(runs), len(runs)
-    starts = [at for at in range(count) if all((up, down) in wins for up in range(at) for down in range(at, count))]
-    ranks = [1 + max(start for start in starts if start <= at) for at in range(count)]
-    rows = [
-        Row(run, rank, ranks.count(rank) > 1, tuple(down for down in range(count) if (at, down) in wins))
-        for at, (run, rank) in enumerate(zip(runs, ranks, strict=True))
-    ]
+    rows = []
+    for at, run in enumerate(runs):
+        beats = tuple(down for down in range(count) if (at, down) in wins)
+        rows.append(Row(run, 1 + sum(down == at for _, down in wins), count - len(beats), beats))
     return Ranking(Counter(run.cases for run in runs).most_common(1)[0][0], first.signature, rows)
 
 

@@ -19,18 +19,17 @@ def test_systems_that_cannot_be_separated_share_a_rank(cli, submit, folder):
     submit("nulls", (), "--floor")
     assert ranks(cli, folder) == [[("a", 1), ("b", 1), ("c", 3), ("nulls", 4)]]
     printed = cli("leaderboard", folder).out
-    assert "| 1= | a | 96.7% (" in printed and "| 4 | nulls *(floor)* | 0.0% (" in printed
+    assert "| 1–2 | a | 96.7% (" in printed and "| 4 | nulls *(floor)* | 0.0% (" in printed
     assert "| 2.00 |" in printed and "| c | 50.0% | 50.0% |" in printed
 
 
-def test_a_chain_of_ties_is_one_rank_and_the_wins_are_those_of_compare(cli, submit, folder, tmp_path):
+def test_ties_do_not_chain_and_the_wins_are_those_of_compare(cli, submit, folder, tmp_path):
     for name, right in {"a": 50, "b": 45, "c": 40}.items():
         submit(name, range(right))
     [table] = cli("leaderboard", folder, "--json").json["tables"]
     compared = cli("compare", *(tmp_path / f"{name}.jsonl" for name in ("cases", *"abc")), "--json").json["systems"]
-    assert [each["rank"] for each in table["systems"]] == [1, 1, 1]
+    assert [(each["rank"], each["worst_rank"]) for each in table["systems"]] == [(1, 2), (1, 3), (2, 3)]
     assert [each["beats"] for each in table["systems"]] == [each["beats"] for each in compared] == [["c"], [], []]
-    assert cli("leaderboard", folder).out.count("Within its rank, it beats c |") == 1
     assert [each["interval"] for each in table["systems"]] == [
         each["intervals"]["macro_family_exact"] for each in compared
     ]
@@ -116,3 +115,16 @@ def test_the_shipped_page_fits_the_screen(browser, width):
         assert page.get_by_role("link", name="ELECTRA").is_visible()
         boxes = "[document.documentElement, ...[...document.querySelectorAll('.fs-ranks')].map(t => t.parentNode)]"
         assert page.evaluate(f"{boxes}.every(box => box.scrollWidth <= box.clientWidth)")
+
+
+def test_the_shipped_page_has_ranges_of_ranks_titles_in_words_and_no_empty_columns(browser):
+    with watched_page(browser) as page:
+        page.set_content(board_page())
+        board = page.locator("section", has=page.get_by_role("heading", name="Names in social media posts: wnut17"))
+        assert board.locator(".fs-rank").first.inner_text().startswith("1–")
+        assert int(board.locator("tr", has_text="Always null").locator(".fs-rank").inner_text().split("–")[0]) > 1
+        assert page.get_by_role("heading", name="The nine core families: all").is_visible()
+        for table in page.locator("table").all():
+            rows = [row.locator("th, td").all_inner_texts() for row in table.locator("tbody tr").all()]
+            assert all(any(map(str.isalnum, "".join(column).replace("n/a", ""))) for column in zip(*rows, strict=True))
+        assert board.locator("thead th").all_text_contents()[-1] == "Miss"

@@ -23,7 +23,7 @@ def leaderboard(
     html: Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a self-contained page.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Rank the results of submit. Systems that the paired test cannot separate share a rank."""
+    """Rank the results of submit. Each system gets the range of ranks that the paired test allows."""
     is_printed = markdown == STANDARD_OUTPUT
     markdown = None if is_printed else markdown
     check_outputs([(markdown, BOARD_MARKDOWN), (html, BOARD_PAGE)], result_files(results))
@@ -44,6 +44,7 @@ def _summary(table: Ranking) -> dict[str, Any]:
     systems = [
         {
             "rank": row.rank,
+            "worst_rank": row.worst_rank,
             **asdict(row.run.facts),
             "beats": [table.rows[at].run.facts.model for at in row.beats],
             "interval": list(row.run.interval),
