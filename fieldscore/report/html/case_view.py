@@ -1,5 +1,6 @@
 """A case: its document with the gold highlighted, beside its schema."""
 
+import dataclasses
 import itertools
 import re
 from collections import defaultdict
@@ -21,7 +22,7 @@ from fieldscore.report.html.page import render
 from fieldscore.report.html.passages import as_text
 
 _LONGEST_SEARCH = 200
-_MOST_VALUES = 50  # Of one field. A table may have thousands.
+_MOST_VALUES, _MOST_ROWS = 50, 200  # Of one list, which may have thousands.
 
 
 @dataclass
@@ -33,10 +34,22 @@ class Entry:
     alternatives: list[str]
     spans: list[Span]
     guesses: int = 0  # How many of the values have no span because it could only be guessed.
+    # In a line item: each value's row, its text and its span, if it has one.
+    cells: list[tuple[int, str, Span | None]] = dataclasses.field(default_factory=list)
 
     @property
     def type(self) -> str:
         return f"list[{self.field.item.type}]" if self.field.item else self.field.type
+
+
+@dataclass
+class Rows:
+    """A list of line items, with the text of each row's cells."""
+
+    field: Field
+    columns: dict[int, str]  # Each one's position among the entries, and its name.
+    cells: dict[int, dict[int, list[str]]]  # By the row's position and the column. A nested list gives several texts.
+    passages: dict[tuple[int, int], int]  # For a row and a column, which of the entry's spans holds the cell.
 
 
 def _golds(record: RecordField, golds: GoldLeaves, within: Address = ROOT) -> Iterator[tuple[Sought, list[Any]]]:
@@ -66,14 +79,34 @@ def _entries(case: Case, document: Document, offsets: Mapping[str, list[Span]]) 
         entry.values += map(as_text, each.value) if isinstance(each.value, list) else [text]
         # One that differs only in its spacing would look like the value again.
         entry.alternatives += [other for other in map(as_text, alternatives) if other.split() != text.split()]
-    sought = [each for each, _ in golds if each.field.path not in offsets]
-    for each, places in zip(sought, locate(document, sought), strict=True):
-        entry = entries[each.field.path]
-        entry.spans += [place.span for place in places or () if place and not place.is_guess]
+    located = iter(locate(document, [each for each, _ in golds if each.field.path not in offsets]))
+    for each, _ in golds:
+        entry, places = entries[each.field.path], None if each.field.path in offsets else next(located)
+        entry.spans += (spans := [place.span for place in places or () if place and not place.is_guess])
         entry.guesses += sum(place.is_guess for place in places or () if place)
+        if each.address.positions:
+            entry.cells.append((each.address.positions[0], as_text(each.value), spans[0] if spans else None))
     for entry in entries.values():
         entry.spans = sorted({(start, end) for start, end in entry.spans})
     return sorted(entries.values(), key=lambda entry: not entry.values)
+
+
+def _tables(root: RecordField, entries: list[Entry]) -> Iterator[Rows]:
+    """Each list of line items that has any. The keys of a map are a column too."""
+    positions = {entry.field.path: at for at, entry in enumerate(entries) if entry.values}
+    for field in root.leaves:
+        rows = Rows(field, {}, defaultdict(lambda: defaultdict(list)), {})
+        for leaf in _leaves(field.record) if field.record else ():
+            if (at := positions.get(leaf.path)) is None:
+                continue
+            rows.columns[at] = leaf.path.removeprefix(f"{field.path}[].")
+            passages = {span: passage for passage, span in enumerate(entries[at].spans)}
+            for row, text, span in entries[at].cells:
+                rows.cells[row][at].append(text)
+                if span:
+                    rows.passages.setdefault((row, at), passages[span])
+        if rows.columns:
+            yield rows
 
 
 def _pieces(text: str, entries: list[Entry], hits: list[Span]) -> Iterator[tuple[str, list[tuple[int, int]], bool]]:
@@ -108,4 +141,8 @@ def case_view(case: Case, offsets: Mapping[str, list[Span]], *, place: str, cred
     document = Document(case.state)
     entries = _entries(case, document, offsets)
     pieces = _pieces(document.text, entries, _hits(document.text, sought))
-    return render("case.html", case=case, entries=entries, pieces=pieces, place=place, credit=credit, most=_MOST_VALUES)
+    tables = list(_tables(case.schema.root, entries))
+    limits = {"most": _MOST_VALUES, "most_rows": _MOST_ROWS}
+    return render(
+        "case.html", case=case, entries=entries, tables=tables, pieces=pieces, place=place, credit=credit, **limits
+    )

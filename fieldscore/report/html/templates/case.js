@@ -7,6 +7,7 @@ function reveal(marks) {
 let steps = new Map();
 
 element.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-place]")) reveal(element.querySelectorAll(`mark[data-places~="${target.dataset.place}"]`));
   if (!target.matches("[data-entry]")) return;
   const { entry, passages } = target.dataset;
   const step = steps.get(entry) ?? 0;
