@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from fieldscore.core.answers.table import Answers, Items
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import UNLABELLED, Field
 from fieldscore.core.judging.rows import Item, Rows
@@ -10,7 +9,7 @@ from fieldscore.core.labels.case import Case
 from fieldscore.core.labels.gold import GoldLeaves
 from fieldscore.labelling.job import Job
 from fieldscore.labelling.question import Kind, Question
-from fieldscore.labelling.values import plain_row, plain_value
+from fieldscore.labelling.values import gold_as_answer, gold_as_answers, plain_row, plain_value
 
 
 class StandIn:
@@ -33,7 +32,7 @@ class StandIn:
             assert field.record
             rows = (self._item(case, run, field.path, own.positions) for run, own in topic.within.items())
             found = {id(row): row for row in rows if row}.values()
-            return [plain_row(field.record, _as_answers(field.record, row), rules) for row in found] or None
+            return [plain_row(field.record, gold_as_answers(field.record, row), rules) for row in found] or None
         record, holder = self._holder(case, field, topic.within)
         gold = holder.values[record.position[field.path]] if holder else None
         if gold is UNLABELLED:
@@ -45,7 +44,7 @@ class StandIn:
             gold = [row for row in gold or () if id(row) not in had] or None
         if type(gold) is tuple:
             return {"value": gold[0], "alternatives": list(gold[1:])}
-        value = plain_value(field, _as_answer(field, gold), rules)
+        value = plain_value(field, gold_as_answer(field, gold), rules)
         return {"value": value} if isinstance(value, dict) else value
 
     def _holder(self, case: Case, field: Field, within: dict[str, Any]) -> tuple[RecordField, GoldLeaves | None]:
@@ -69,15 +68,3 @@ class StandIn:
             answered = (item for item in rows.items if item.answer_position is not None)
             self._items[case.id, run] = {(item.field.path, item.answer_positions): item for item in answered}
         return self._items[case.id, run]
-
-
-def _as_answer(field: Field, gold: Any) -> Any:
-    if field.record and isinstance(gold, list):
-        return Items([_as_answers(field.record, item, at) for at, item in enumerate(gold)])
-    return gold[0] if type(gold) is tuple else None if gold is UNLABELLED else gold
-
-
-def _as_answers(record: RecordField, gold: GoldLeaves, position: int = 0) -> Answers:
-    answers = Answers.nulls(record)
-    answers.values, answers.position = list(map(_as_answer, record.leaves, gold.values)), position
-    return answers

@@ -163,6 +163,11 @@ SCHEMA = Kind("a schema", _holds_schema, is_edited_by_hand=True)
 # A run only adds to its file, and reads every line first, so it can say best what is wrong with one.
 RUN = Kind("a run", lambda path: True)
 
+# Its first case holds the marker, so that a file which was corrected further by hand is kept.
+CORRECTED_GOLD = Kind(
+    "corrected gold", lambda path: False, '{{"corrected_gold": {{"version": 1, "marker": "{marker}"}}, {text}'
+)
+
 # These have a comment as their marker. The patterns are for the files of releases up to 0.2, and never change.
 _MARKDOWN, _HTML, _YAML = "<!-- {marker} -->\n\n{text}", "{text}\n<!-- {marker} -->\n", "# {marker}\n{text}"
 _PAGE, _SIGNATURE = r"(?s)<!doctype html>\n.*?", r"\n\nrules:[^\n]*gold:[^\n]*\n"

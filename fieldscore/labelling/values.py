@@ -1,6 +1,7 @@
 """Answers as plain values that a person can be shown, and a person's values as gold."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from fieldscore.core.answers.table import Answers, Items, NotARecord
@@ -9,10 +10,10 @@ from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import show
 from fieldscore.core.fields.containers import RecordField
-from fieldscore.core.fields.field import Field
+from fieldscore.core.fields.field import UNLABELLED, Field
 from fieldscore.core.inputs.sheets.cells import ColumnReader
 from fieldscore.core.judging.judge import judge_leaf
-from fieldscore.core.labels.gold import UnreadableCell
+from fieldscore.core.labels.gold import GoldLeaves, UnreadableCell
 from fieldscore.core.labels.gold_reader import read_label
 from fieldscore.core.matching.rules import Rules
 from fieldscore.core.matching.verdicts import CORRECT
@@ -34,6 +35,18 @@ def plain_value(field: Field, answer: Any, rules: Rules) -> Any:
 
 def plain_row(record: RecordField, item: Answers, rules: Rules) -> dict[str, Any]:
     return in_schema_shape(record, item, lambda row: plain_value(row.field, row.answer.value, rules))
+
+
+def gold_as_answer(field: Field, gold: Any) -> Any:
+    if field.record and isinstance(gold, list):
+        return Items([gold_as_answers(field.record, item) for item in gold])
+    return gold[0] if type(gold) is tuple else None if gold is UNLABELLED else gold
+
+
+def gold_as_answers(record: RecordField, gold: GoldLeaves) -> Answers:
+    """The answers of a run that gives just the gold."""
+    values = list(map(gold_as_answer, record.leaves, gold.values))
+    return replace(Answers.nulls(record), values=values, position=gold.position, suffix=gold.suffix)
 
 
 def is_same(field: Field, one: Any, other: Any, rules: Rules) -> bool:

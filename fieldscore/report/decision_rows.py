@@ -1,17 +1,37 @@
 """The cells of comparisons and gates, which the terminal and Markdown lay out each in its own way."""
 
+import json
+
+from fieldscore.core.base.wording import clip, counted
 from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.measures.measure import COUNTS, MEASURES, Measure
 from fieldscore.core.results.comparison import Comparison
 from fieldscore.core.results.differences import Difference
 from fieldscore.core.results.gate_checks import GateCheck
 from fieldscore.core.results.names import title_of
+from fieldscore.core.results.standings import Standings
 from fieldscore.report.findings import moved_causes
 
 TABLE_MEASURES = (HEADLINE, "exact_present", "hallucination", "miss")
+_SUSPECTS_SHOWN, _VALUE_LENGTH = 3, 40
 EXPENSES = ("cost_per_1000", "latency_median", "latency_p95")
 SLICES_NOTE = "Every slice that fell beyond noise is listed. Verdicts, p-values and intervals allow for their number."
 _COMPARED = (*TABLE_MEASURES, "macro_case_exact", "row_f1", "case_exact", "invalid", "failed", "brier", *EXPENSES)
+
+
+def suspect_rows(standings: Standings) -> tuple[str, list[list[str]]]:
+    """A line about the suspect gold, and the place, gold, answer and reason of the first few."""
+    first = [each.record() for each in standings._suspects[:_SUSPECTS_SHOWN]]
+    rows = [
+        [
+            clip(f"{each['id']}: {each['address']}"),
+            *(clip(json.dumps(each[side], ensure_ascii=False), _VALUE_LENGTH) for side in ("gold", "answer")),
+            each["why"],
+        ]
+        for each in first
+    ]
+    places = counted(len(standings._suspects), "place")
+    return f"The gold may be wrong in {places}. --json lists them, and label --gold asks about them.", rows
 
 
 def measure_of(name: str) -> Measure:

@@ -258,3 +258,24 @@ def test_the_mark_is_in_view_on_a_later_page_of_a_landscape_form(start, page, sh
         if page.locator(".mark.current").count():
             expect(page.locator(".mark.current")).to_be_in_viewport()
         press(page, "s")
+
+
+def test_suspect_gold_is_an_unnamed_candidate_and_is_corrected(start, page, jsonl, save, tmp_path):
+    row = {"name": "bolt", "qty": 3}
+    gold = jsonl("gold.jsonl", [{"id": "d", "state": "Total 1250\nbolt 3", "total": 125}])
+    runs = [jsonl(f"{name}.jsonl", [{"id": "d", "total": 1250, "lines": [row]}]) for name in "ab"]
+    schema = {"total": "number", "lines": {"type": "list[record]", "fields": {"name": "text", "qty": "number"}}}
+    out = tmp_path / "new.jsonl"
+    process, address = start(gold, *runs, "--gold", gold, "--out", out, "--schema", save("s.json", json.dumps(schema)))
+    page.goto(address)
+    assert asked(page) == ("d", "total")
+    expect(page.locator(".candidate", has_text="not found in the text").locator(".absent:visible")).to_have_count(1)
+    assert sorted(page.locator(".candidate .text").all_inner_texts()) == ["125", "1250"]
+    assert "gold" not in page.locator("#question").inner_text().lower()
+    pick(page, "1250")
+    assert asked(page) == ("d", "lines[0]")
+    pick(page, "bolt")
+    expect(page.locator("#standing")).to_contain_text("2 corrections to the gold. The ranking stays")
+    process.send_signal(signal.SIGINT)
+    assert "Wrote the corrected gold" in process.communicate()[0]
+    assert json.loads(out.read_text())["gold"] == {"total": 1250, "lines": [row]}

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.errors import InputError
 from ..base.rates import read_rate
+from ..matching.rules import MIXED
 from ..measures.accuracy import HEADLINE
 from ..measures.worst_case import at_worst
 from ..stats.intervals import check_level_and_seed, json_ends
@@ -16,6 +17,9 @@ from .comparison import Comparison, carriers_note, check_comparable, failure_not
 from .differences import BETTER, WORSE
 from .names import resolve, title_of
 from .result import Result
+
+if TYPE_CHECKING:
+    from .suspects import Suspect
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +51,22 @@ class Standings:
             if len(merits) > 1
             and not any(rival != own and all(map(operator.ge, rival, own)) for rival in merits.values())
         ]
+
+    @cached_property
+    def _suspects(self) -> "list[Suspect]":
+        from .suspects import find_suspects
+
+        tables = {name: self.results[name]._table for name in sorted(self.results)}
+        rules = next(iter(tables.values())).rules
+        return find_suspects(tables, None if rules is MIXED else rules)
+
+    @property
+    def suspect_gold(self) -> list[dict[str, Any]]:
+        """Gold that most systems contradict with one answer, or that the document lacks while it has an answer.
+
+        Each has `id`, `address`, `field`, `gold`, `answer`, the `runs` that give it, and `why`. The likeliest is first.
+        """
+        return [each.record() for each in self._suspects]
 
     @property
     def sentence(self) -> str:
@@ -85,6 +105,7 @@ class Standings:
             "notes": self.notes,
             "systems": [self._system(name, result) for name, result in self.results.items()],
             "comparisons": [pair.summary() for pair in self.comparisons],
+            "suspect_gold": self.suspect_gold,
         }
 
     def _system(self, name: str, result: Result) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, Self
 from fieldscore.core.base.errors import InputError
 
 VERSION = 1
-LABELS, REVIEW = "label", "review"  # The command whose file it is.
+LABELS, REVIEW, CORRECTIONS = "label", "review", "label --gold"  # The command whose file it is.
 Key = tuple[str, str]  # A case's id, and an address in it.
 
 _APPLICATION = 0x54584C42

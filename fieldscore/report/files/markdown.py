@@ -81,10 +81,17 @@ def standings_markdown(standings: Standings) -> str:
         f"In brackets: the {decision_rows.interval_heading(level)}. Changes in rates are percentage points.",
         _expenses(standings),
         *(_one_pair(pairs[0]) if len(pairs) == 1 else _every_pair(standings)),
+        *_suspects(standings),
         *map(_paragraph, standings.notes),
         _paragraph(next(iter(standings.results.values())).signature),
         _paragraph(standings.sentence),
     )
+
+
+def _suspects(standings: Standings) -> list[str]:
+    line, rows = decision_rows.suspect_rows(standings)
+    first = (f"{place} is {gold} in the gold, against {answer}. {why}" for place, gold, answer, why in rows)
+    return list(map(_paragraph, (line, *first))) if rows else []
 
 
 def _expenses(standings: Standings) -> str:

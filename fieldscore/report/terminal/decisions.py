@@ -47,6 +47,11 @@ def _changes(title: str, changes: list[dict[str, Any]]) -> RenderableType:
     return table([f"{title}: {counted(len(changes), 'field')}", "Gold", "Before", "After"], rows, "~~~~")
 
 
+def _suspects(standings: Standings) -> list[RenderableType]:
+    line, rows = decision_rows.suspect_rows(standings)
+    return [table(["Suspect gold", "Gold", "Answer", "Why"], rows, "~~~~"), text(line, "dim")] if rows else []
+
+
 def print_comparison(standings: Standings) -> None:
     """Print the standings of two systems."""
     (pair,) = standings.comparisons
@@ -65,6 +70,7 @@ def print_comparison(standings: Standings) -> None:
         text(decision_rows.SLICES_NOTE, "dim") if moved else None,
         _changes("Fixed", pair.fixed),
         _changes("Broken", pair.broken),
+        *_suspects(standings),
         *(text(note, "yellow") for note in standings.notes),
     ]
     print_view(parts, text(result.signature, "dim"), text(pair.sentence, f"bold {_STYLES.get(pair.verdict, '')}"))
