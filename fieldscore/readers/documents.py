@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any
 
 from fieldscore.core.base.errors import Code, InputError
+from fieldscore.core.base.json_slips import slip_of
 from fieldscore.core.base.json_text import cut_below, nests_too_deep
 from fieldscore.core.base.keyed import JsonFile, LongNumber
 from fieldscore.core.base.limits import MAX_CELLS, MAX_FILE_RECORDS, MAX_NESTING, MAX_SCHEMA_BYTES
@@ -77,8 +78,7 @@ def parse_json_document(text: str, name: str, *, only_outer_keys: bool = False, 
     try:
         value = json.loads(text, object_pairs_hook=as_object, parse_int=_whole_number if is_lenient else None)
     except json.JSONDecodeError as error:
-        problem = f"broken JSON ({error.msg} at column {error.colno}). JSON has no comments or trailing commas."
-        raise InputError(problem, at=f"{name}:{error.lineno}", code=Code.BROKEN_SYNTAX) from None
+        raise slip_of(error).error(name) from None
     except ValueError:
         problem = "this holds a number with thousands of digits. Put it in quotes."
         raise InputError(problem, at=name, code=Code.PAST_LIMIT) from None

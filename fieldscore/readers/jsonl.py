@@ -13,6 +13,7 @@ import jiter
 
 from fieldscore.core.answers.predictions import PredictionRecord
 from fieldscore.core.base.errors import Code, InputError
+from fieldscore.core.base.json_slips import slip_of
 from fieldscore.core.base.json_text import (
     TOO_MANY_PARTS,
     RepeatedKeyError,
@@ -148,7 +149,8 @@ def _parse(source: Source, place: str, text: str) -> Any:
         remedy = "Put one whole object on each line."
         if place.endswith(":1"):
             remedy += " A file of another kind must be named for it: .json, .csv, .tsv, .xlsx or .parquet."
-        problem = f"broken JSON ({error.msg} at column {error.colno}). {remedy}"
+        slip = slip_of(error)
+        problem = f"broken JSON ({slip.problem}, at column {slip.column}). {remedy}"
         raise InputError(problem, at=place, code=Code.BROKEN_SYNTAX) from None
     except RepeatedKeyError as error:
         raise InputError(f"{error}. Keep one.", at=place) from None

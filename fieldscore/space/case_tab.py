@@ -11,8 +11,9 @@ from fieldscore.core.base.located import Located
 from fieldscore.core.fields.schema import Schema
 from fieldscore.core.replies.reply_json import find_object
 from fieldscore.report.html.mistakes import verdicts_view
+from fieldscore.report.html.page import render
 from fieldscore.space import samples
-from fieldscore.space.advice.slips import json_slip, typed_document
+from fieldscore.space.advice.slips import reply_slip, typed_document, typed_slip
 from fieldscore.space.case_document import MOST_PAGES, read_upload
 from fieldscore.space.controls import rules_and_coerce
 from fieldscore.space.forms import Form
@@ -39,16 +40,19 @@ def judge(
     verdicts = Markup()
     schema, gold, prediction = (text or "" for text in (schema, gold, prediction))
     with noticing(_BOXES) as notices:
+        editor, slip = "schema", typed_slip(schema)
         fields = _compiled(schema)
+        editor, slip = "gold", typed_slip(gold)
         case = {"gold": typed_document(gold, "Gold"), "state": read_upload(file, last) if file else document}
         predictions, cases = Located("Prediction", [("Prediction", prediction)]), Located("Gold", [("Gold", case)])
         result = api.score(predictions, cases, fields, rules or None, coerce=coerce)
-        if (result["failed"] or result["miss"]) and (slip := json_slip(prediction, "Prediction")):
-            warn(slip)
+        editor, slip = "prediction", reply_slip(prediction) if result["failed"] else None
+        if slip:
+            warn(slip.error("Prediction"))
         elif result["failed"] and not result.warnings and not isinstance(reason := find_object(prediction), dict):
             warn(f"Prediction: {reason}.")
         verdicts = verdicts_view(result)
-    return notices.view() + verdicts
+    return notices.view() + (render("space_slip.html", editor=editor, slip=slip) if slip else "") + verdicts
 
 
 def _editor(text: str, label: str) -> gr.Code:
@@ -73,5 +77,5 @@ def add() -> None:
             with form.answer():
                 verdicts = view(judge(samples.DOCUMENT, None, *example, "", False, {}), "case-result")
     form.keep()
-    form.on(button, judge, [verdicts], also=[gr.State({}, time_to_live=KEPT_SECONDS)], trigger_mode="always_last")
+    form.on(button, judge, [verdicts], also=[gr.State({}, time_to_live=KEPT_SECONDS)])
     gr.on([rules.change, coerce.change], None, js="() => fsForm('case').scoreSoon()", **PRIVATE)

@@ -25,6 +25,7 @@
     constructor(name) {
       this.name = name;
       this.expired = new Map();
+      this.requests = []; // The form as each one sent it, or null for an example.
     }
 
     get answer() {
@@ -72,18 +73,20 @@
       return Boolean(this.scored) && this.scored !== this.now;
     }
 
-    sent(values) {
+    sent([, ...values]) {
       clearTimeout(this.waiting);
-      this.now = digest(values);
-      Object.assign(this, { asked: this.now, waiting: null, scrolls: !this.isUnasked, isUnasked: false });
+      Object.assign(this, { waiting: null, scrolls: !this.isUnasked, isUnasked: false });
+      return [this.requests.push(digest(values.slice(0, this.names.length))), ...values];
     }
 
     sentExample() {
-      Object.assign(this, { asked: null, scrolls: true });
+      this.scrolls = true;
+      return [this.requests.push(null)];
     }
 
-    answered() {
-      Object.assign(this, { scored: this.asked, hasFailed: false });
+    answered([number]) {
+      if (!number) return;
+      Object.assign(this, { scored: this.requests[number - 1], hasFailed: false });
       this.reveal();
     }
 
@@ -96,6 +99,7 @@
       this.show();
       // The result is drawn a moment after it arrives, and the page is too short to scroll until then.
       setTimeout(() => {
+        if (this.isQuick) markSlip(this.isStale ? null : this.answer?.querySelector("[data-editor]"));
         const top = this.answer?.getBoundingClientRect().top;
         if (this.scrolls && (top < 0 || top > innerHeight / 2)) this.answer.scrollIntoView({ block: "start" });
       }, 150);

@@ -58,7 +58,22 @@ class Form:
         `work` gets the values of the boxes, and then those of `also`.
         """
         inputs = list(self.boxes.values()) if reads else []
-        button.click(None, inputs, js=self._script("sent" if reads else "sentExample"), **PRIVATE)
-        done = button.click(work, [*inputs, *also], list(outputs), show_progress_on=outputs[0], **more, **PRIVATE)
-        done.success(None, js=self._script("answered"), **PRIVATE)
+        # The browser numbers each request and the number comes back with the result, so neither can pass for another.
+        number = gr.Number(visible="hidden")
+
+        def numbered(request: float, *values: Any) -> list[Any]:
+            results = work(*values)
+            return [request, *(results if len(outputs) > 1 else [results])]
+
+        done = button.click(
+            numbered,
+            [number, *inputs, *also],
+            [number, *outputs],
+            js=self._script("sent" if reads else "sentExample"),
+            show_progress_on=outputs[0],
+            trigger_mode="always_last",
+            **more,
+            **PRIVATE,
+        )
+        number.change(None, number, js=self._script("answered"), trigger_mode="multiple", **PRIVATE)
         done.failure(None, js=self._script("failed"), **PRIVATE)

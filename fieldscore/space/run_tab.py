@@ -91,7 +91,8 @@ def _add_template(catalog: Catalog, controls: Controls, button: gr.Button, shown
 
 def add(catalog: Catalog) -> None:
     def score(*values: Any) -> list[Any]:
-        run = Run.of(values)
+        *arguments, name, baseline_name = values
+        run = replace(Run.of(arguments), names=(name or "", baseline_name or ""), may_be_from_folders=True)
         # Once a family is chosen, files of cases are out of sight and must not count.
         return outputs(replace(run, cases=None, schema=None) if run.family else run)
 
@@ -131,11 +132,16 @@ def add(catalog: Catalog) -> None:
             with gr.Row():
                 controls["predictions"] = upload("Predictions", "predictions")
                 controls["baseline"] = upload("Baseline (optional)", "baseline")
+            with gr.Row():
+                names = {
+                    f"{key}_name": gr.Textbox("", label=f"Name of the {key} (optional)", max_lines=1, min_width=240)
+                    for key in ("system", "baseline")
+                }
     with gr.Accordion("More options", open=False):
         controls |= _more_options(controls)
     with gr.Row(equal_height=True):
         button, see_example = gr.Button("Score the run", variant="primary", scale=2), gr.Button("See an example")
-    form = Form("run", {name: controls[name] for name in ARGUMENTS})
+    form = Form("run", {name: controls[name] for name in ARGUMENTS} | names)
     with form.answer():
         downloads = download_buttons(*(f"Download the {name}" for name in _DOWNLOADS))
         shown = view(_PROMPT, "run-result")

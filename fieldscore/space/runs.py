@@ -12,17 +12,18 @@ from markupsafe import Markup
 from fieldscore import api
 from fieldscore.core.base import errors
 from fieldscore.core.base.errors import InputError, noting_warnings, reading, warn
+from fieldscore.core.base.keyed import ROWS
 from fieldscore.core.base.located import Located, located
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import counted
 from fieldscore.core.fields.field import Field
 from fieldscore.core.labels.case import limit_cases, read_cases
-from fieldscore.core.replies.reply_json import find_object
 from fieldscore.core.results.comparison import compare
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.core.stats.acceptance import check_max_error
 from fieldscore.files import write_text
+from fieldscore.readers.schemas import load_schema
 from fieldscore.readers.source import Encodings, Source, Upload
 from fieldscore.report.files.verdicts import verdict_writer
 from fieldscore.report.findings import findings
@@ -31,12 +32,14 @@ from fieldscore.report.html.page import render, write_page
 from fieldscore.report.html.result import DEFAULT_MAX_ERROR, result_view, scope, title_for
 from fieldscore.report.winner import find_winner
 from fieldscore.space.advice.file_kinds import is_raw_reply, notice_swap
-from fieldscore.space.advice.slips import json_slip, relocated
+from fieldscore.space.advice.slips import reply_slip
 from fieldscore.space.advice.wording import BASELINE, CASES, OPTIONS, PREDICTIONS, RUN_BOXES, SCHEMA, on_page
 from fieldscore.space.catalog import Catalog
 from fieldscore.space.controls import option_values
+from fieldscore.space.folders import are_one_table, data_files, is_named_for, source, stems, system_name
 from fieldscore.space.notices import Notices, noticing
-from fieldscore.space.transfers import Given, outbox, paths, source, uploaded
+from fieldscore.space.transfers import Given, check_uploaded, outbox, uploaded
+from fieldscore.space.widgets import lines
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,9 @@ class Run:
     split: str = "test"
     max_error: float = DEFAULT_MAX_ERROR
     boxes: dict[str, Any] = field(default_factory=dict)
+    # Only the page has these. A caller of /score names files, which are read as the command reads files.
+    names: tuple[str, str] = ("", "")
+    may_be_from_folders: bool = False
 
     @classmethod
     def of(cls, values: Sequence[Any]) -> "Run":
@@ -74,10 +80,37 @@ class Scored:
     verdicts_file: Path
 
 
+def _is_one_table(run: Run) -> bool:
+    """Whether the gold is one case's line items, and not a case in each item."""
+    if not run.may_be_from_folders or run.boxes.get("id_column") or not are_one_table(run.cases, run.predictions):
+        return False
+    if len(schemas := data_files(run.schema)) != 1:
+        return True
+    with noting_warnings({}, silently=True):
+        return load_schema(
+            uploaded(str(schemas[0]), SCHEMA), encoding=lines(run.boxes.get("encoding"))
+        ).fields.keys() == {ROWS}
+
+
+def _gold_is_folder(run: Run) -> bool:
+    """Whether the gold has a file for each case. One file does if it is named as one of another box's many."""
+    folders = [names for names in map(stems, (run.predictions, run.schema)) if len(names) > 1]
+    return len(stems(run.cases)) > 1 or any(is_named_for(run.cases, names) for names in folders) or _is_one_table(run)
+
+
+def _system(run: Run, box: str, catalog: Catalog, scratch: Path) -> Upload | Path:
+    given = run.baseline if box == BASELINE else run.predictions
+    if run.family and run.may_be_from_folders:
+        ids = [case["id"] for case in catalog.cases(run.family, run.split)]
+    else:
+        ids = stems(run.cases) if _gold_is_folder(run) else []
+    return source(given, box, scratch, as_folder=is_named_for(given, ids))
+
+
 def _cases(run: Run, catalog: Catalog, scratch: Path) -> Any:
     if run.family:
         return located(catalog.cases(run.family, run.split), run.family)
-    return source(run.cases, CASES, scratch)
+    return source(run.cases, CASES, scratch, as_folder=_gold_is_folder(run))
 
 
 @reading(errors.PREDICTIONS)
@@ -86,8 +119,8 @@ def _reply(upload: Upload, cases: Any, schema: Any, options: Options) -> Located
     text = Encodings(options.encoding).apply(Source.of(upload), takes_default=False).text()
     with noting_warnings({}, silently=True):  # Scoring gives the gold's warnings.
         ids = [case.id for case in api.read_references(cases, schema, options)]
-    if not isinstance(find_object(text), dict) and (slip := json_slip(text, upload.name)):
-        warn(slip)
+    if slip := reply_slip(text):
+        warn(slip.error(upload.name))
     if len(ids) == 1:
         return Located(upload.name, [(upload.name, text)])
     if (stem := Path(upload.name).stem) not in ids:
@@ -104,12 +137,18 @@ def _result(run: Run, box: str, catalog: Catalog, scratch: Path) -> Result:
     check_max_error(run.max_error)
     if bool(run.cases) == bool(run.family):
         raise InputError(f"{CASES}: Choose a family or upload cases" + (", but not both." if run.family else "."))
-    given = run.baseline if box == BASELINE else run.predictions
-    system: Any = source(given, box, scratch)
-    schema = uploaded(run.schema, SCHEMA) if run.schema else None
+    # Whether the files came from folders is decided by reading them.
+    for role, given in ((CASES, run.cases), (PREDICTIONS, run.predictions), (SCHEMA, run.schema)):
+        for file in data_files(given):
+            check_uploaded(file, role)
+    system: Any = _system(run, box, catalog, scratch)
+    schema = source(run.schema, SCHEMA, scratch) if run.schema else None
     options, cases = option_values(run.boxes), _cases(run, catalog, scratch)
     if box == PREDICTIONS and run.cases:
-        notice_swap(paths(run.cases)[0], paths(given)[0], PREDICTIONS)
+        notice_swap(data_files(run.cases)[0], data_files(run.predictions)[0], PREDICTIONS)
+    if run.cases and _is_one_table(run):
+        problem = f"Read {data_files(run.cases)[0].name} as one case with a list of rows, as in a folder. "
+        warn(problem, "If each item is a case, give the predictions' file another name.", about=errors.GOLD)
     if isinstance(system, Upload) and is_raw_reply(system):
         system = _reply(system, _cases(run, catalog, scratch), schema, Options(**options))
     result = api.score(system, cases, schema, **options)
@@ -130,13 +169,11 @@ def _hint(result: Result) -> None:
 def _noticed_result(run: Run, box: str, catalog: Catalog) -> tuple[Result | None, Notices]:
     """The result of the system in that box, with its warnings as the page words them. None after an error."""
     result, boxes = None, RUN_BOXES | {errors.PREDICTIONS: box}
-    system = run.baseline if box == BASELINE else run.predictions
-    uploads: dict[str | None, Given] = {errors.GOLD: run.cases, errors.SCHEMA: run.schema, errors.PREDICTIONS: system}
-    with TemporaryDirectory() as scratch, noticing(boxes, Path(scratch, CASES), Path(scratch, box)) as notices:
-        try:
-            result = _result(run, box, catalog, Path(scratch))
-        except InputError as error:
-            raise relocated(error, paths(uploads.get(error.about))) from None
+    with (
+        TemporaryDirectory() as scratch,
+        noticing(boxes, *(Path(scratch, each) for each in (CASES, SCHEMA, box))) as notices,
+    ):
+        result = _result(run, box, catalog, Path(scratch))
     return result and replace(result, _origin=replace(result._origin, warnings=tuple(notices.warnings))), notices
 
 
@@ -146,7 +183,10 @@ def _only_schema(result: Result) -> dict[str, Any] | None:
 
 
 def _scored(run: Run, result: Result, baseline: Result | None = None) -> Scored:
-    names = _name(run.predictions), _name(run.baseline)
+    names = (
+        run.names[0].strip() or system_name(run.predictions, PREDICTIONS),
+        run.names[1].strip() or system_name(run.baseline, BASELINE),
+    )
     if names[0] == names[1]:
         names = f"{names[0]} (predictions)", f"{names[1]} (baseline)"
     shown, threshold = names_of(result, baseline, names), result.threshold(run.max_error)
@@ -164,7 +204,7 @@ def _scored(run: Run, result: Result, baseline: Result | None = None) -> Scored:
 
 
 def _name(given: Given) -> str:
-    files = paths(given)
+    files = data_files(given)
     return files[0].name if len(files) == 1 else counted(len(files), "file")
 
 

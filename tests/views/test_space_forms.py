@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from fieldscore.space.advice.slips import json_slip
+from fieldscore.space.advice.slips import reply_slip
 from tests.views.test_space import choose, download, headline, press, tab, type_in, upload
 
 __all__ = ["tab"]
@@ -102,10 +102,9 @@ def test_a_baseline_can_win_and_its_warnings_are_its_own(tab, jsonl):
     ("text", "told"),
     [
         ('So:\n```json\n{\n"a": 1\n"b": 2\n}\n```', "4: broken JSON (a comma is missing)"),
-        ('{\n"a": 1,\n}', "2: broken JSON (the last comma must go)"),
         ('{\n"a": {"value": 1}},\n"b": 2\n}', "2: broken JSON (a stray }"),
         ('{\n"a": 1,\n"b": oops\n}', "3: broken JSON (expecting value)"),
     ],
 )
 def test_a_slip_is_on_its_own_line(text, told):
-    assert str(json_slip(text, "Gold")).startswith(f"Gold:{told}")
+    assert str(reply_slip(text).error("Gold")).startswith(f"Gold:{told}")

@@ -10,7 +10,7 @@ from .values import to_json_type
 from .wording import show
 
 ROWS = "rows"  # The one field of a case whose file holds an array.
-_RECORD_KEYS = ("id", "custom_id", "fields", "gold", "prediction")
+RECORD_KEYS = ("id", "custom_id", "fields", "gold", "prediction")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,7 @@ def keyed_records(name: str, members: dict[Any, Any], declared: Container[str]) 
 
 
 def _is_one_record(members: dict[Any, Any], declared: Container[str]) -> bool:
-    return any(key in declared or key in _RECORD_KEYS for key in members)
+    return any(key in declared or key in RECORD_KEYS for key in members)
 
 
 def keyed_reference(keyed: Keyed, declared: Container[str]) -> Any:

@@ -18,6 +18,7 @@ from ..labels.case import Case
 from ..replies.vendors import NAMES_FOR_A_REPLY
 from .file_names import pair_names
 from .order_check import OrderWatch, check_for_id_column, check_numbering
+from .sources import Keys
 
 _POSITION_ID = re.compile(r"#\d+")
 
@@ -34,12 +35,14 @@ class Joining:
     may_be_a_part: bool = False  # Whether the cases may be only some of those that the run answers.
 
 
-def with_ids_from_answers(records: Located, column: str, declared: Collection[str]) -> Located:
+def with_ids_from_answers(records: Located, column: str, declared: Collection[str], seen: Keys) -> Located:
     """The predictions, each with an id. The key that `id_column` names may be among its answers, as in a raw reply."""
 
     def identified(place: str, given: Any) -> Any:
         record = as_record(given, place, declared)
-        if (read := read_prediction(record, declared, place)).id is not None:
+        read = read_prediction(record, declared, place)
+        seen.update(dict.fromkeys([*record, *read.answers]))
+        if read.id is not None:
             return record
         own = next((each for key, each in read.answers.items() if spelling(str(key)) == spelling(column)), None)
         if (own := own.get("value") if isinstance(own, dict) else own) is None:

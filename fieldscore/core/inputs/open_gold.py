@@ -2,20 +2,22 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..base.errors import GOLD, SCHEMA, Advice, Code, InputError, errors_at, reading, warn
+from ..base.errors import GOLD, SCHEMA, SWAPPED, Advice, Code, InputError, errors_at, reading, warn
 from ..base.keyed import Keyed, KeyedRecords, keyed_reference
 from ..base.located import Answered, Located, as_id, as_object, peek
 from ..base.options import Options
 from ..base.wording import counted, listed, show
+from ..fields.envelopes import score_of_sibling
 from ..fields.schema import Schema
 from ..labels.case import WithSchema
+from ..labels.gold_reader import warn_of_scores
 from .case_schemas import SchemasById
 from .conventions import GoldConventions
 from .sheets.workbook import Workbook
-from .sources import shaped, with_id_from
+from .sources import Keys, shaped, with_id_from
 
 _SHOWN_FIELDS = 12
 
@@ -31,6 +33,7 @@ class OpenedReferences:
     set_aside: tuple[str, ...] = ()  # Keys that inferring took for ours, such as `state`, and so for no field.
     own_schemas: tuple[Schema, ...] = ()  # Those that come with the records, if any do.
     conventions: GoldConventions | None = None  # How a sheet writes its numbers and dates.
+    keys: Keys = field(default_factory=dict)  # Of the records read so far, if there is an `id_column` to look for.
 
     def warn_if_inferred(self) -> None:
         if self.is_inferred and self.own_schemas:
@@ -106,7 +109,8 @@ def _open_by_id(source: Located | Workbook, schemas: SchemasById, options: Optio
     rows = list(source)
     named = Located(source.name, rows)
     ids = []
-    for place, each in named if options.id_column is None else with_id_from(options.id_column, named, {}):
+    keys: Keys = {}
+    for place, each in named if options.id_column is None else with_id_from(options.id_column, named, {}, keys):
         with errors_at(place):
             if (own := as_id(each.id if isinstance(each, Keyed) else as_object(each, "a case").get("id"))) is None:
                 raise InputError(f'this case has no id, so it has no schema in {schemas.name}. Give it an "id".')
@@ -117,7 +121,7 @@ def _open_by_id(source: Located | Workbook, schemas: SchemasById, options: Optio
         for row, schema in zip(rows, own_schemas, strict=True)
         for place, reference in _open_records(replace(source, rows=[row]), schema, options, lambda keys: ()).records
     ]
-    return OpenedReferences(Located(source.name, records), None, own_schemas=tuple(own_schemas))
+    return OpenedReferences(Located(source.name, records), None, own_schemas=tuple(own_schemas), keys=keys)
 
 
 def _open_kinds(records: Located, kinds: list[tuple[dict[str, Any], list[int]]]) -> OpenedReferences:
@@ -135,17 +139,22 @@ def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answ
 
     body = gold_body(book, schema, options)
     check_id_column(body, options)
+    keys = dict.fromkeys(body.header)
     if holds_whole_cases(body, schema):
         records = whole_records(body, book.name, options)
-        return _open_records(records, schema, replace(options, id_column=None), answered)
+        return replace(_open_records(records, schema, replace(options, id_column=None), answered), keys=keys)
     set_aside: tuple[str, ...] = ()
     if is_inferred := schema is None:
+        _check_not_predictions(keys, body.place)
         fields, set_aside = infer_from_sheet(body, options, answered)
         schema = _compile(fields, book.name)
     assert schema is not None
+    paths = {leaf.path for leaf in schema.root.leaves}
+    if any(score_of_sibling(header, paths) for header in keys if header not in paths):
+        warn_of_scores()
     conventions = GoldConventions(options)
     records = gold_records(body, book.name, schema, options, conventions)
-    return OpenedReferences(records, schema, is_inferred, True, set_aside, conventions=conventions)
+    return OpenedReferences(records, schema, is_inferred, True, set_aside, conventions=conventions, keys=keys)
 
 
 def _open_records(records: Located, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:
@@ -157,11 +166,14 @@ def _open_records(records: Located, schema: Schema | None, options: Options, ans
             first = head[1].record if is_keyed else head[1]
             schema = Schema(type(first)) if _is_model(first) else None
             must_infer = schema is None and not _carries_schema(first, answered)
+            if must_infer:
+                _check_not_predictions(as_object(first, "a case"), head[0])
     declared = schema.fields if schema else {}
     if is_keyed:
         records = _as_references(records, declared)
+    keys: Keys = {}
     if options.id_column is not None:
-        records = _as_references(with_id_from(options.id_column, records, declared), declared)
+        records = _as_references(with_id_from(options.id_column, records, declared, keys), declared)
     set_aside: tuple[str, ...] = ()
     if must_infer:
         from .infer_schema import infer_from_records
@@ -169,9 +181,20 @@ def _open_records(records: Located, schema: Schema | None, options: Options, ans
         records = Located(name, list(records))
         kinds, set_aside = infer_from_records(records, options, answered)
         if len(kinds) > 1:
-            return replace(_open_kinds(records, kinds), set_aside=set_aside)
+            return replace(_open_kinds(records, kinds), set_aside=set_aside, keys=keys)
         schema = _compile(kinds[0][0], name)
-    return OpenedReferences(records, schema, must_infer, set_aside=set_aside)
+    return OpenedReferences(records, schema, must_infer, set_aside=set_aside, keys=keys)
+
+
+def _check_not_predictions(keys: Keys, place: str) -> None:
+    """Refuse to infer a schema from predictions, since one model's answers would be the gold for another's."""
+    if "prediction" in keys and "gold" not in keys:
+        raise InputError(
+            f'this has "prediction" and no "gold", so it holds predictions. Give the right answers here. {SWAPPED} ',
+            'If "prediction" is a field, ',
+            Advice("give a schema ({schema}).", code=Code.GIVE_SCHEMA),
+            at=place,
+        )
 
 
 def _compile(fields: dict[str, Any], name: str) -> Schema:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from ..answers.predictions import as_record, read_prediction
-from ..base.errors import PREDICTIONS, InputError, reading
+from ..base.errors import PREDICTIONS, Advice, InputError, noting_warnings, reading
 from ..base.limits import MAX_SCHEMA_DEPTH
 from ..base.located import Located
 from ..base.options import Options
 from ..base.values import spelling, to_json_type
-from ..base.wording import show
+from ..base.wording import listed, show
 from ..fields.aliases import Aliases
 from ..fields.containers import RecordField
 from ..fields.schema import Schema
@@ -20,7 +20,7 @@ from .answer_path import taken_at
 from .conventions import GoldConventions
 from .joining import with_ids_from_answers
 from .sheets.workbook import Workbook
-from .sources import shaped, with_id_from
+from .sources import Keys, shaped, with_id_from
 
 
 class PredictionSource:
@@ -28,6 +28,8 @@ class PredictionSource:
 
     def __init__(self, predictions: Any, options: Options) -> None:
         self._given, self._options = predictions, options
+        self._keys: Keys = {}
+        self._book: Workbook | None = None
 
     @reading(PREDICTIONS)
     def answered(self, keys: list[str]) -> set[str]:
@@ -54,14 +56,34 @@ class PredictionSource:
         if isinstance(source, Workbook):
             from .sheets.records import prediction_records
 
+            self._book = source
             root = Matching(options).on(schema).root if schema else None
             records = prediction_records(source, lambda: root or _all_fields(cases()), options, gold)
         else:
-            records = source if column is None else with_id_from(column, source, declared)
+            records = source if column is None else with_id_from(column, source, declared, self._keys)
         records = self._at(records)
         if column is not None:
-            records = with_ids_from_answers(records, column, declared)
+            records = with_ids_from_answers(records, column, declared, self._keys)
         return records, isinstance(source, Workbook)
+
+    def check_id_column(self, gold_keys: Keys) -> None:
+        """Refuse an `id_column` that neither side has. It is known only once both have been read."""
+        column = self._options.id_column
+        if column is None or _has_key(gold_keys | self._keys, column):
+            return
+        if self._book is not None:
+            from .sheets.headers import find_body
+
+            with noting_warnings({}, silently=True):
+                if find_body(self._book, [column], self._options, is_gold=False).find(column) is not None:
+                    return
+        problem = Advice("Neither the gold nor the predictions have a column or key {} for {id_column}. ", show(column))
+        remedy = f"The gold has {listed(filter(None, gold_keys))}. Name the one with the ids, or leave the option out."
+        raise InputError(problem, remedy, about="id_column")
+
+
+def _has_key(keys: Keys, name: str) -> bool:
+    return spelling(name) in {spelling(str(key)) for key in keys}
 
 
 def _answered_paths(predictions: Located, names: list[str], header: Iterable[str] = ()) -> set[str]:

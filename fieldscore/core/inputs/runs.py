@@ -1,6 +1,6 @@
 """A run in any shape, as its cases, each with its prediction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..answers.predictions import Prediction
@@ -58,4 +58,11 @@ def open_run(
     how = Joining(options.missing, population, declared, gold_is_folder, run_is_folder, may_be_a_part)
     joined = join(cases, records, how)
     run = conventions.watching(pair for pair in joined if not (pair[0].watched and pair[0].watched.is_left_out))
+    if options.id_column is not None and needs_gold:  # Documents without gold come with their ids already taken.
+        run = _then(run, lambda: source.check_id_column(gold.keys))
     return finder.watching(run) if finder else run
+
+
+def _then(run: Iterator[tuple[Case, Prediction]], check: Callable[[], None]) -> Iterator[tuple[Case, Prediction]]:
+    yield from run
+    check()

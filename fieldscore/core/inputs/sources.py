@@ -16,6 +16,8 @@ from ..fields.envelopes import unwrap
 from .sheets.workbook import Workbook
 from .tables.frames import decoded_rows, table_workbook
 
+Keys = dict[Any, None]  # In the order in which they were met.
+
 
 def shaped(source: Any, name: str, declared: Mapping[str, Any]) -> Located | Workbook:
     if isinstance(source, Located | Workbook):
@@ -62,14 +64,18 @@ def _holds_long_number(value: Any) -> bool:
     return isinstance(value, LongNumber) or any(map(_holds_long_number, members))
 
 
-def with_id_from(column: str, records: Located, declared: Mapping[str, Any]) -> Located:
-    """Each record that has the key, however it is spelt, as a `Keyed`. The key stays if it is a field."""
+def with_id_from(column: str, records: Located, declared: Mapping[str, Any], seen: Keys) -> Located:
+    """Each record that has the key, however it is spelt, as a `Keyed`. The key stays if it is a field.
+
+    The records' keys are added to `seen` as they are read.
+    """
     is_the_column = functools.cache(lambda name: spelling(str(name)) == spelling(column))
     is_a_field = any(map(is_the_column, declared))
 
     def identified(record: Any) -> Any:
         if not isinstance(plain := to_json_type(record), dict):
             return record
+        seen.update(dict.fromkeys(plain))
         if (key := column if column in plain else next(filter(is_the_column, plain), None)) is None:
             return record
         taken = ("id",) if is_a_field and key != "id" else (key, "id")

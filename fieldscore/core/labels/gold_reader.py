@@ -6,14 +6,14 @@ from sys import intern
 from types import NoneType
 from typing import Any
 
-from ..base.errors import SWAPPED, InputError, warn
+from ..base.errors import GOLD, SWAPPED, InputError, warn
 from ..base.keyed import ROWS
 from ..base.limits import MAX_LINE_ITEMS
 from ..base.options import Options
 from ..base.values import JSON_ATOMS, fold, to_json_type
 from ..base.wording import listed, show, suggest
 from ..fields.containers import RecordField
-from ..fields.envelopes import ABOUT_AN_ANSWER, unwrap
+from ..fields.envelopes import ABOUT_AN_ANSWER, SCORES, unwrap
 from ..fields.field import UNLABELLED, Field
 from ..grounding.citations import citation, of_items
 from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, CitedGold, GoldLeaves, UnreadableCell, accepted
@@ -24,6 +24,10 @@ _READ_IN_PLACE = JSON_ATOMS | {list}
 _ALLOWED_BESIDE_GOLD = GOLD_ENVELOPE_KEYS | ABOUT_AN_ANSWER  # Gold is often a model's answer, corrected.
 
 
+def warn_of_scores() -> None:
+    warn("The gold has confidences, as predictions do. Check that it holds the right answers.", about=GOLD)
+
+
 class GoldReader:
     """Reads gold. A key that the schema lacks and a value that cannot be read go to `faults`, and are not scored."""
 
@@ -32,6 +36,7 @@ class GoldReader:
         # The texts that are not values: words for null, and the marker for "not labelled".
         self._special = {*(options.nulls if options.coerce else ()), *map(fold, filter(None, [options.not_labelled]))}
         self._place, self._keeps_null_items = "", False
+        self._has_scores = False
         self._cited: list[CitedGold] = []
 
     def read(
@@ -124,6 +129,9 @@ class GoldReader:
         value, envelope = field.unwrap(entry)
         alternatives: Any = []
         if envelope:
+            if not self._has_scores and any(envelope.get(score) is not None for score in SCORES):
+                self._has_scores = True
+                warn_of_scores()
             if key := next(filterfalse(_ALLOWED_BESIDE_GOLD.__contains__, envelope), None):
                 raise field.error(
                     f"has the unknown key {show(key)} in its gold. {suggest(key, sorted(GOLD_ENVELOPE_KEYS))}"

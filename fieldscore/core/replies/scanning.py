@@ -1,12 +1,12 @@
 """The objects in a reply's text, outside its reasoning, each with how it is laid out."""
 
-import json
 import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
 from ..base.failures import Failure, FailureCode, Reading
+from ..base.json_slips import find_slip
 from ..base.json_text import parse_json
 from ..base.limits import MAX_NESTING
 from . import reasoning
@@ -15,12 +15,12 @@ from .reasons import cut_short, no_object
 
 JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]]|,(?=\s*+[}\]])', re.DOTALL)
 # A brace that sets out to be an object, well formed or not, unlike the one in "{name}". An array of them counts too.
-_OPENING = r"""(?:\[\s*+)?\{\s*+(?:["'“‘}/#]|\\"|[\w\\]++\s*+:|\Z)"""
+OPENING = r"""(?:\[\s*+)?\{\s*+(?:["'“‘}/#]|\\"|[\w\\]++\s*+:|\Z)"""
 _HEADING = r"^[ #*]{{0,8}}+(?:{})(?:\**+:|[ *]*+$)"
 _FINAL = _HEADING.format("final (?:answer|output|response|json)") + "|<(?:final_)?answer>"
 _ASIDE = _HEADING.format(r"reasoning|(?:thoughts?|thinking)(?: process)?|analysis|explanation|draft")
 _LANDMARK = (  # It is slow to compile, so that waits for the first raw reply.
-    rf"(?P<object>{_OPENING})|(?P<end>{reasoning.END})|(?P<start>{reasoning.START})"
+    rf"(?P<object>{OPENING})|(?P<end>{reasoning.END})|(?P<start>{reasoning.START})"
     rf"|(?P<fence>(?:```++|~~~++)(?P<language>[\w+#-]*+))|(?P<final>{_FINAL})|(?P<aside>{_ASIDE})"
     rf"|(?P<answer>{_HEADING.format('answer')})"
 )
@@ -133,8 +133,8 @@ def _object_at(text: str, start: int) -> Found:
         reason = no_object(f": {_CLOSED_EARLY} at {_place(text, end - 1)}")
         end = _extent(text, more.end() if more else end, 1)[0]
         return Found(reason, _keys(text[start:end]), start, end)
-    problem, offset = _problem(spelt)
-    where = f"at {_place(text, start + offset)} ({problem})"
+    slip = find_slip(spelt, strict=False)
+    where = f"at {_place(text, start + (slip.offset if slip else 0))} ({slip.problem if slip else 'too large to read'})"
     reason = cut_short(f", or its JSON breaks {where}") if depth else no_object(f": it breaks {where}")
     return Found(replace(reason, mend=lambda: _mended(text, start, end, reason)), _keys(spelt), start, end)
 
@@ -155,16 +155,6 @@ def _extent(text: str, start: int, depth: int) -> tuple[int, int, list[int]]:
 
 def _keys(spelt: str) -> list[str]:
     return [(quoted or bare).replace("\\", "") for quoted, bare in _KEY.findall(spelt)]
-
-
-def _problem(spelt: str) -> tuple[str, int]:
-    try:
-        json.loads(spelt, strict=False)
-    except json.JSONDecodeError as error:
-        return error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting"), error.pos
-    except (ValueError, RecursionError):
-        pass
-    return "too large to read", 0
 
 
 def _place(text: str, at: int) -> str:

@@ -169,7 +169,7 @@ def test_yaml_leaves_text_as_text():
         ("s.yaml", "a:\xa0text\nb: text", "no-break"),
         ("s.yaml", "a: !!python/name:os.getcwd", "broken YAML"),
         ("s.yaml", "a: !!bool maybe", "broken YAML"),
-        ("s.json", '{"a": "text",\n}', r"s\.json:\d.*trailing commas"),
+        ("s.json", '{"a": "text",\n}', r"s\.json:1.*the last comma must go"),
         ("s.yaml", "- a", "JSON Schema"),
         ("s.yaml", "a: txt", r's\.yaml: field "a".*"text"'),
     ],
