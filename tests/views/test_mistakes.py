@@ -149,6 +149,8 @@ def test_in_the_space_a_count_leads_to_its_mistakes_and_a_new_result_is_drawn_af
     page.get_by_role("tab", name="Score a run").click()
     page.get_by_role("button", name="See an example").filter(visible=True).click()
     shown = page.locator("#run-result")
+    expect(shown.locator("#causes")).to_contain_text("would make")
+    expect(shown.locator("#causes")).not_to_contain_text("--")
     link = shown.locator("details:has(.fs-outcomes)", has_text="By field").get_by_role("link").first
     link.click()
     expect(shown.locator("output")).to_contain_text(f" of {link.text_content()}.")

@@ -272,6 +272,8 @@ def _key(value: Any) -> Hashable:
     """Equal for two values that a person would call the same."""
     if isinstance(value, str):
         return " ".join(value.casefold().split())
+    if isinstance(value, list):  # Python refuses to spell a huge integer, in a list too.
+        return tuple(map(_key, value))
     return value if type(value) in (int, float) else repr(value)
 
 
