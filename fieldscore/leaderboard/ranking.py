@@ -1,4 +1,4 @@
-"""Each system's range of ranks, from the tests of all pairs (Holm, 2013; Al Mohamad, Goeman and van Zwet, 2022).
+"""Each system's range of ranks, from the tests of all pairs.
 
 Systems are ordered by their headlines. A range starts after the systems that beat it, and ends before those it beats.
 """
