@@ -201,7 +201,7 @@ def test_several_files_are_a_folder_and_an_inferred_schema_can_be_saved(tab, tmp
     upload(page, cases=list(tmp_path.glob("*.json")), predictions=list(tmp_path.glob("*.txt")))
     press(page, "Score the run")
     expect(headline(page)).to_have_text("50.0%")
-    expect(page.locator("#run-result .fs-notices p")).to_contain_text(["inferred", "make 1 invalid answer right"])
+    expect(page.locator("#run-result .fs-notices p")).to_contain_text(["inferred", "1 mistake with the cause “format”"])
     assert json.loads(download(page, "Download the schema").read_text()) == {"total": {"type": "number"}}
 
 
