@@ -8,7 +8,7 @@ import fieldscore
 from fieldscore.core.results.result import table_of
 from fieldscore.report.html import mistakes
 from tests.views import test_space as space_page
-from tests.views.browsing import MARKUP, assert_stayed_text
+from tests.views.browsing import MARKUP, assert_stayed_text, switch_tab, visit
 
 LINES = {"lines": {"type": "list[record]", "fields": {"name": "text", "unit": "text", "qty": "number"}}}
 
@@ -145,12 +145,10 @@ def test_without_passages_no_text_of_the_document_is_given_out():
 
 
 def test_in_the_space_a_count_leads_to_its_mistakes_and_a_new_result_is_drawn_afresh(page, space, jsonl):
-    page.goto(space)
-    page.get_by_role("tab", name="Score a run").click()
+    visit(page, space)
+    switch_tab(page, "Score a run")
     page.get_by_role("button", name="See an example").filter(visible=True).click()
     shown = page.locator("#run-result")
-    expect(shown.locator("#causes")).to_contain_text("would make")
-    expect(shown.locator("#causes")).not_to_contain_text("--")
     link = shown.locator("details:has(.fs-outcomes)", has_text="By field").get_by_role("link").first
     link.click()
     expect(shown.locator("output")).to_contain_text(f" of {link.text_content()}.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..base.options import DEFAULTS, NULL_WORDS
 from ..base.values import fold, to_json_type
+from ..base.wording import show
 from ..fields.field import SCALARS, Field
 from ..labels.gold import accepted
 from ..matching.rewriting import IGNORABLE
@@ -114,7 +115,7 @@ def _misread(gold: Any, answer: Any) -> bool:
 
     if _are(list, gold, answer):
         left = [
-            sorted((Counter(map(_key, a)) - Counter(map(_key, b))).elements(), key=str)
+            sorted((Counter(map(_key, a)) - Counter(map(_key, b))).elements(), key=show)
             for a, b in ((gold, answer), (answer, gold))
         ]
         return 0 < len(left[0]) == len(left[1]) and all(map(_misread, *left))
