@@ -50,7 +50,7 @@ def call_with_path(space, path):
 def test_score_gives_the_commands_summary_and_the_files(score, cli, examples):
     summary, warnings, verdicts, report = score()
     assert summary == cli("score", examples / "cases.jsonl", examples / "system_b.jsonl", "--json").json
-    assert all("Coerce" in warning for warning in warnings)
+    assert all("with the cause" in warning for warning in warnings)
     assert Path(verdicts).read_text().count("\n") == summary["fields"] + 1
     assert summary["signature"] in Path(report).read_text()
 
