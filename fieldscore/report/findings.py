@@ -24,7 +24,8 @@ from fieldscore.core.results.result import Result, table_of
 from fieldscore.report.plain import json_native
 
 _SHOWN, _MOST_PATHS, _MOST_TRIED, _LONGEST_PREFIX = 4, 3, 2_000, 30
-_FEWEST_REPEATS = 3
+_FEWEST_REPEATS, _CELLS_SEEN = 3, 20
+_ROW_KEYS = ("id", "gold_row", "answer_row")
 _OF_ROWS = (Cause.LOST_ROW, Cause.EXTRA_ROW, Cause.REPEATED_ROW)
 _TO_TRY = {
     Cause.FAILED: "Read the reason of one. If replies are cut off, allow more tokens.",
@@ -107,7 +108,11 @@ def _finding(cause: Cause, own: CauseCost, options: Options) -> Finding:
     fields = sorted(by_path, key=by_path.__getitem__, reverse=True)
     columns = list(zip(table.case.tolist(), paths, strict=True))
     ((column, repeats),) = Counter(each for each in columns if each[1] == fields[0]).most_common(1)
-    (example,) = table.take(np.array([columns.index(column)])).records()
+    first = columns.index(column)
+    example, *others = table.take(np.arange(first, min(first + _CELLS_SEEN, len(rows)))).records()
+    if cause in _OF_ROWS:  # Its longest text names a row best.
+        cells = (each for each in (example, *others) if all(each[key] == example[key] for key in _ROW_KEYS))
+        example = max(cells, key=lambda each: sum(map(str.isalpha, str(each["gold"] or each["answer"] or ""))))
     coercing = _coercing(own, options) if cause in (Cause.FORMAT, Cause.BLANK) else []
     matching = _matching(cause, table)
     forgiving = [*coercing, *([" "] if coercing and matching else []), *matching]

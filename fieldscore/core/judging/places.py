@@ -48,9 +48,15 @@ def answer_places(evidence: Evidence, case: int, document: Document) -> dict[int
     sought = {
         row: Sought(_in_answer(evidence, row), evidence.field_of_row[row], answer, evidence.details.get(row))
         for row in evidence.rows_of(case)
-        if (answer := evidence.answers[row]) is not None
+        if (answer := evidence.answers[row]) is not None and _has_own_answer(evidence, row)
     }
     return _located(document, sought)
+
+
+def _has_own_answer(evidence: Evidence, row: int) -> bool:
+    """False in a gold line item with no partner, whose rows repeat whatever was given in place of the list."""
+    item = evidence.item_of(row)
+    return item is None or item.answer_position is not None
 
 
 def gold_places(evidence: Evidence, case: int, document: Document) -> dict[int, Places]:

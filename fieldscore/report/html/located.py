@@ -20,14 +20,7 @@ class LocatedCase:
     def __init__(self, evidence: Evidence, case: int) -> None:
         self._evidence, self.case = evidence, case
         self.document = Document(evidence.cases[case].state)
-        answers = answer_places(evidence, case, self.document)
-        own = {row: places for row, places in answers.items() if self._has_own_answer(row)}
-        self.sides = gold_places(evidence, case, self.document), own
-
-    def _has_own_answer(self, row: int) -> bool:
-        """False in a gold line item with no partner, whose rows repeat whatever was given in place of the list."""
-        item = self._evidence.item_of(row)
-        return item is None or item.answer_position is not None
+        self.sides = gold_places(evidence, case, self.document), answer_places(evidence, case, self.document)
 
     def places(self, row: int, side: int, items: list[Any], *, is_alternative: bool = False) -> list[Places]:
         """For each of a value's items, a list with its place, which is empty if its type has none."""

@@ -68,7 +68,7 @@ def _causes(result: Result) -> Grid | None:
     for each in findings(result):
         title = Text.assemble(
             (each.cause.capitalize(), "bold"),
-            layout.text(f": {'about ' * each.is_estimated}{each.count:,} in {each.where}"),
+            layout.text(f": {'about ' * each.is_estimated}{counted(each.count, 'mistake')} in {each.where}"),
         )
         rows += [[f"{each.points:.1f}", title], ["", layout.text(each.shown, "dim")], ["", str(each.advice)]]
     return layout.table(["Points", "What costs most"], rows, ">~") if rows else None

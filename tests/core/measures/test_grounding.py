@@ -58,3 +58,9 @@ def test_files_hold_the_place_beside_a_tag_of_that_name(tmp_path):
     assert (row["place"], row["tag_place"], list(result.by("place"))) == ([[14, 19]], "Oslo", ["Oslo"])
     assert '"[[14, 19]]","[null]","[null]","[false]","Oslo"' in (tmp_path / "v.csv").read_text()
     assert pyarrow.parquet.read_table(tmp_path / "v.parquet")["place"][1].as_py() == "[[0, 3], null]"
+
+
+def test_text_in_place_of_a_list_is_not_looked_for_once_for_each_gold_cell():
+    schema = {"name": "text", "rows": {"type": "list[record]", "fields": {"a": "text", "b": "text"}}}
+    case = {"state": "Oak: x y", "gold": {"name": "Oak", "rows": [{"a": "x", "b": "y"}]}}
+    assert fieldscore.score([{"name": "Oak", "rows": "sorry"}], [case], schema, ground=True)["ungrounded"] == 0
