@@ -27,6 +27,7 @@ from .labelling.session import Labelling as Labelling
 from .production.auditing import Audit as Audit
 from .production.auditing import audit as audit
 from .production.calibrating import calibrate as calibrate
+from .production.deciding import Decision as Decision
 from .production.policy import Policy as Policy
 from .production.routing import Routing as Routing
 from .production.routing import route as route

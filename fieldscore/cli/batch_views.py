@@ -5,7 +5,7 @@ from fieldscore.production.auditing import Audit
 from fieldscore.production.routing import Routing
 from fieldscore.report.terminal.layout import figures, print_view, text
 
-_STYLES = {"held": "bold green", "broken": "bold red", "too few to tell": "bold yellow"}
+_STYLES = {"held": "bold green", "broken": "bold red", "too few to tell": "bold yellow", "measured": "bold"}
 
 
 def print_routing(done: Routing) -> None:
@@ -18,6 +18,9 @@ def print_routing(done: Routing) -> None:
     ]
     sheets = f"Fill in {', '.join(done.sheets)}, and then run audit."
     _print(rows, sheets if done.sheets else "Now run review, and then audit. For a sheet, add --review.", "bold")
+    if done.checks is not None:
+        style = "bold green" if done.checks.passed else "bold red"
+        print_view([], *(text(line, style) for line in str(done.checks).split("\n")))
 
 
 def print_audit(found: Audit) -> None:

@@ -22,10 +22,10 @@ def rate(given: str | float) -> float:
 
 
 LevelOption = Annotated[float, typer.Option(metavar="P", parser=rate, help="The confidence of intervals and verdicts.")]
-MaxErrorOption = Annotated[
-    float,
-    typer.Option(metavar="E", parser=rate, help="The share of what is accepted that may be wrong, such as 0.05 or 5%."),
-]
+MAX_ERROR = typer.Option(
+    metavar="E", parser=rate, help="The share of what is accepted that may be wrong, such as 0.05 or 5%."
+)
+MaxErrorOption = Annotated[float, MAX_ERROR]
 UnitOption = Annotated[
     str, typer.Option(metavar="field|document", help="What is accepted or reviewed: each field, or whole documents.")
 ]

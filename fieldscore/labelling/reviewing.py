@@ -23,7 +23,8 @@ from fieldscore.production.policy import Policy
 from fieldscore.production.promise import ALL, Drawn, estimate
 from fieldscore.production.review.findings import is_right
 from fieldscore.production.review.saved import Origin
-from fieldscore.production.routed import COUNT_FIELD, RoutedCase, is_accepted, open_routed
+from fieldscore.production.routed import open_routed
+from fieldscore.production.routed_case import COUNT_FIELD, RoutedCase, is_accepted
 from fieldscore.production.routing import SAMPLE, check_sample
 from fieldscore.production.sampling import Sample
 from fieldscore.readers.labels.store import REVIEW, Action, Key, Store
@@ -114,9 +115,11 @@ class Reviewing(Job):
             policy = replace(policy, level=1 - (1 - policy.level) * _EARLY_SHARE)
         settled = ((key, each.value) for key, each in entries if key in self._sampled and each.action is Action.SETTLED)
         found = estimate(self._strata, dict(itertools.starmap(self._finding, settled)), policy)
-        is_settled = found.status(policy.max_error) != "too few to tell"
+        is_settled = found.status(policy.max_error) in ("held", "broken")
         return {
-            "sentence": conclusion(found, policy) if is_settled or is_last else "Too few to tell so far.",
+            "sentence": conclusion(found, policy)
+            if is_settled or is_last or not policy.max_error
+            else "Too few to tell so far.",
             "estimates": [
                 {"name": f"Error of accepted {kind}s", "value": error, "low": low, "high": high}
                 for kind, (error, (low, high), _) in found.rates.items()

@@ -9,7 +9,8 @@ from fieldscore.core.labels import sampled
 from fieldscore.core.matching.rules import STRICT
 from fieldscore.files import replacing
 from fieldscore.production.batch import File
-from fieldscore.production.routed import RoutedCase, as_entry, as_line
+from fieldscore.production.routed import as_line
+from fieldscore.production.routed_case import RoutedCase, as_entry
 from fieldscore.report.plain import json_native
 
 VERSION = 1  # Of corrected predictions.

@@ -25,7 +25,8 @@ from fieldscore.production.promise import ALL, Estimate, Status, estimate
 from fieldscore.production.review.findings import Tally
 from fieldscore.production.review.marks import read_marks
 from fieldscore.production.review.saved import read_saved
-from fieldscore.production.routed import COUNT_FIELD, is_accepted, open_routed
+from fieldscore.production.routed import open_routed
+from fieldscore.production.routed_case import COUNT_FIELD, is_accepted
 from fieldscore.readers import is_database, is_file
 from fieldscore.readers.source import Source
 
@@ -37,7 +38,7 @@ class Audit:
     status: Status
     message: str
     unit: str
-    max_error: float
+    max_error: float | None
     level: float
     error: float | None  # Estimated for all that was accepted,
     interval: tuple[float, float]
@@ -80,7 +81,7 @@ def audit(
 
     Args:
         predictions: The file that `route` wrote.
-        cases: Those that were routed, in the same order.
+        cases: Those that were routed.
         policy: The one that they were routed by, or its file.
         review: The file that `review` saved, or the sheet as xlsx or CSV, or several. A blank row is unchecked.
         out: Where to write the predictions, corrected.
@@ -168,7 +169,7 @@ def _gaps(found: Estimate) -> Iterator[str]:
 def _outcome(found: Estimate, policy: Policy) -> str:
     noun, promise = (
         "answer" if policy.unit == "field" else "document",
-        Promise(policy.max_error, policy.level, policy.unit),
+        Promise(policy.max_error or 1, policy.level, policy.unit),
     )
     if found.rates[ALL].error is None:
         return f"Too few to tell: no accepted {noun} has been checked."
@@ -180,6 +181,8 @@ def _outcome(found: Estimate, policy: Policy) -> str:
         for kind, rate in found.rates.items()
         if kind != ALL
     )
+    if policy.max_error is None:
+        return f"An estimated {rates} are wrong. The policy makes no promise."
     figures = f"an estimated {rates} are wrong, against a promise of at most {policy.max_error * 100:g}%."
     return {
         "held": f"The promise held: {figures}",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from fieldscore.core.answers.predictions import Prediction
 from fieldscore.core.base.declarations import Option, options_of
 from fieldscore.core.base.errors import Advice, InputError, Part, errors_at
 from fieldscore.core.base.keyed import Keyed
@@ -16,8 +15,6 @@ from fieldscore.core.fields.schema import Schema
 from fieldscore.core.inputs.open_gold import documents_in
 from fieldscore.core.inputs.sheets.workbook import Workbook
 from fieldscore.core.inputs.sources import shaped
-from fieldscore.core.labels.case import Case
-from fieldscore.core.replies.vendors import model_of
 from fieldscore.production.policy import Policy
 from fieldscore.readers import is_file
 
@@ -63,19 +60,6 @@ def check_runs_differ(runs: list[Any]) -> None:
     for at, run in enumerate(runs):
         if is_file(run) and os.path.realpath(run) in (os.path.realpath(each) for each in runs[:at] if is_file(each)):
             raise InputError(Advice("this run is given twice. Give {also} another system's run."), at=run)
-
-
-def check_is_as_answered(prediction: Prediction) -> None:
-    """Refuse routed or corrected predictions. Their confidences and mistakes are no longer the model's own."""
-    for stamp in ("routed", "corrected") if prediction.details else ():
-        if isinstance(said := (prediction.details or {}).get(stamp), dict) and "version" in said:
-            raise InputError(f"These predictions are {stamp} already. Give the model's own, as they were before route.")
-
-
-def model_named(case: Case, prediction: Prediction) -> str | None:
-    """The model that a prediction says it came from, in its wrapper or in a key that is no field."""
-    spare = {key: each for key, each in prediction.answers.items() if key not in case.schema.answer_keys}
-    return (model_of(prediction.details or {}) or model_of(spare)).get("model")
 
 
 def repeatable(documents: Any) -> Any:

@@ -22,15 +22,16 @@ from fieldscore.core.judging.table import Table
 from fieldscore.core.labels.case import Case
 from fieldscore.core.matching.rules import RULES, STRICT
 from fieldscore.core.stats.acceptance import (
-    check_max_error,
     check_unit,
 )
 from fieldscore.core.stats.intervals import check_level_and_seed
 from fieldscore.documents import DocumentFolder, open_documents
 from fieldscore.outputs import POLICY, check_outputs
-from fieldscore.production.batch import check_is_as_answered, check_runs_differ, model_named, repeatable
+from fieldscore.production.batch import check_runs_differ, repeatable
+from fieldscore.production.deciding import check_is_as_answered, model_named
 from fieldscore.production.learning import Learner
-from fieldscore.production.policy import CARRIED, Policy
+from fieldscore.production.policy import CARRIED, Policy, check_aim
+from fieldscore.production.review_share import ShareLearner
 from fieldscore.production.signals import Assessed, with_signals
 from fieldscore.readers import is_file, open_files
 from fieldscore.readers.matching import with_matching_read
@@ -43,7 +44,8 @@ def calibrate(
     references: Any,
     schema: Any = None,
     *,
-    max_error: float | str,
+    max_error: float | str | None = None,
+    review_share: float | str | None = None,
     unit: str = "field",
     level: float | str = 0.95,
     also: Iterable[Any] = (),
@@ -59,6 +61,7 @@ def calibrate(
         references: Those cases, as for `score`. Give them a `state`, so that values can be looked for there.
         schema: As for `score`.
         max_error: The share of what is accepted that may be wrong, such as 0.05 or "5%".
+        review_share: In place of `max_error`, the share to review. It needs fewer labels, and promises nothing.
         unit: What is accepted or reviewed: each "field", or each "document" whole.
         level: The confidence with which the error stays within `max_error`.
         also: Other systems' runs on the same cases. Routing then needs theirs too.
@@ -71,8 +74,8 @@ def calibrate(
         InputError: The input needs fixing, or has too few labelled documents for any policy to keep this promise.
     """
     chosen = with_matching_read(Options(**options))
-    allowed, certainty = read_rate(max_error), read_rate(level)
-    check_max_error(allowed)
+    allowed, share, certainty = (None if each is None else read_rate(each) for each in (max_error, review_share, level))
+    check_aim(allowed, share)
     check_level_and_seed(certainty, seed)
     check_unit(unit)
     runs = [predictions, *([also] if is_file(also) else also)]
@@ -83,8 +86,9 @@ def calibrate(
     table, assessed, models = _read(runs, references, compiled, chosen, open_documents(documents, chosen))
     cases = table.evidence.cases
     policy = Policy(
-        max_error=float(allowed),
-        level=float(certainty),
+        max_error=allowed and float(allowed),
+        review_share=share and float(share),
+        level=float(certainty or 0),
         unit=unit,
         schema=compiled if isinstance(compiled, Schema) else None if compiled else _inferred(cases),
         options=Options(**{name: getattr(chosen, name) for name in CARRIED}),
@@ -94,7 +98,7 @@ def calibrate(
     )
     if len(used := {case.rules.name for case in cases}) == 1:
         policy = replace(policy, options=replace(policy.options, rules=chosen.rules or used.pop()))
-    policy = Learner(policy, table, assessed).fitted(seed)
+    policy = (Learner if share is None else ShareLearner)(policy, table, assessed).fitted(seed)
     if out is not None:
         policy.save(out)
     return policy

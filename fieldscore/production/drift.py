@@ -73,8 +73,8 @@ class Drift:
             for each in assessed:
                 counts[spread.bin(_value(each, name))] += 1
 
-    def shifts(self) -> dict[str, float]:
-        """The indexes that are large, and more than chance would give with so few documents.
+    def shifts(self, least: float = _LARGE_SHIFT) -> dict[str, float]:
+        """The indexes that are above `least`, and more than chance would give with so few documents.
 
         By chance the index is (1/n + 1/m) times a chi-square (Yurdakul and Naranjo, Journal of Risk Model
         Validation 14, 2020). Here n and m count documents, since a document's answers move together.
@@ -85,7 +85,7 @@ class Drift:
             now = _smoothed(counts, self._documents)
             index = float(((now - before) * np.log(now / before)).sum())
             noise = (1 / self._labelled + 1 / self._documents) * _chi_square_quantile(len(counts) - 1)
-            if index > max(_LARGE_SHIFT, noise):
+            if index > max(least, noise):
                 shifts[name] = index
         return dict(sorted(shifts.items(), key=lambda pair: -pair[1]))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Advice, InputError
 from fieldscore.core.base.wording import counted, listed, percent
 from fieldscore.core.judging.evidence import Codes, Floats, Mask
 from fieldscore.core.judging.table import Table
@@ -30,7 +30,7 @@ from fieldscore.production.policy import Policy
 from fieldscore.production.regression import Fitter, influences
 from fieldscore.production.signals import Assessed, stated_confidence
 
-_FOLDS = 10
+FOLDS = 10
 _FEWEST_DOCUMENTS = 10  # That a field must be in for its name to be a signal.
 _MOST_FIELDS = 500
 
@@ -39,7 +39,7 @@ class Learner:
     """`assessed` has the answers of each case of the table, as routing would see them."""
 
     def __init__(self, policy: Policy, table: Table, assessed: list[list[Assessed]]) -> None:
-        self.policy, self.promise = policy, Promise(policy.max_error, policy.level, policy.unit)
+        self.policy = policy
         self.table = supposing(table)  # A skipped answer may be wrong.
         self.answers = [each for own in assessed for each in own]
         self.case_of_answer = np.arange(len(assessed)).repeat([len(own) for own in assessed]).astype(np.intp)
@@ -47,6 +47,11 @@ class Learner:
         self.answer_of_row = self._answers_of_rows()
         self.document = table.evidence.documents.codes
         self.documents = len(np.unique(table.document[self.answer_of_row >= 0]))
+
+    @property
+    def promise(self) -> Promise:
+        assert self.policy.max_error
+        return Promise(self.policy.max_error, self.policy.level, self.policy.unit)
 
     def _answers_of_rows(self) -> Codes:
         """The answer that each scored row is accepted or reviewed with, or -1."""
@@ -70,7 +75,7 @@ class Learner:
         named, unlabelled = self._recurring_fields(weights)
         signals = [each.signals for each in self.answers]
         fitter, plain = Fitter(signals, named), replace(self.policy, unlabelled=unlabelled)
-        fold = (np.random.default_rng(seed).permutation(self.document.max() + 1) % _FOLDS)[self.document]
+        fold = (np.random.default_rng(seed).permutation(self.document.max() + 1) % FOLDS)[self.document]
         fold = fold[self.case_of_answer]
         held_out = np.full(len(self.answers), np.nan)
         for each in np.unique(fold):
@@ -78,31 +83,38 @@ class Learner:
             held_out[fold == each] = self._weigh(without, np.flatnonzero(fold == each))
         policy = self._trained(replace(plain, documents=self.documents), fitter, wrong, weights)
         final = self._weigh(policy, np.arange(len(self.answers)))
+        stated = np.array([stated_confidence(each.answer) for each in self.answers], np.float64)
+        policy = self._with_thresholds(policy, held_out, final, None if np.isnan(stated).all() else stated)
+        findings = policy.findings | {
+            "signals": influences(policy.model, signals),
+            "documents": self.documents,
+            "fields": int(self.table.scored.sum()),
+            "message": " ".join(filter(None, (policy.findings["message"], sample_note(Result(self.table))))),
+        }
+        # Checked answers are mostly doubtful ones, and stand for their batch only by their weights.
+        is_sample = self.table.sample_weight is not None
+        spreads = spreads_of(self.answers, weights.tolist() if is_sample else [1.0] * len(weights))
+        return replace(policy, findings=findings, spreads=spreads)
+
+    def _with_thresholds(self, policy: Policy, held_out: Floats, final: Floats, stated: Floats | None) -> Policy:
+        """Given each answer's chance by a model that never saw it, by the final model, and by its own word."""
         found = self._acceptance(held_out)
         final_units = Units(self._with(final), policy.unit, found.weak)
         carried = {kind: self._carried_over(search, final_units.cuts(kind)) for kind, search in found.searches.items()}
         found = replace(
             found, searches={kind: replace(found.searches[kind], chosen=carried[kind][1]) for kind in KINDS}
         )
-        stated = np.array([stated_confidence(each.answer) for each in self.answers], np.float64)
         findings = found.figures() | {
             "left_out": int(found.left_out.sum()),
             "fields_over_target": list(map(asdict, found.weak)),
-            "raw_coverage": None if np.isnan(stated).all() else self._acceptance(stated).figures()["coverage"],
-            "signals": influences(policy.model, signals),
-            "documents": self.documents,
-            "fields": int(self.table.scored.sum()),
-            "message": " ".join(filter(None, (self._message(found, unlabelled), sample_note(Result(self.table))))),
+            "raw_coverage": None if stated is None else self._acceptance(stated).figures()["coverage"],
+            "message": self._message(found, policy.unlabelled),
         }
-        # Checked answers are mostly doubtful ones, and stand for their batch only by their weights.
-        is_sample = self.table.sample_weight is not None
-        spreads = spreads_of(self.answers, weights.tolist() if is_sample else [1.0] * len(weights))
         return replace(
             policy,
             thresholds={kind: threshold for kind, (threshold, _) in carried.items()},
             weak=frozenset((each.field, kind) for each in found.weak for kind in each.review),
             findings=findings,
-            spreads=spreads,
         )
 
     def _trained(self, policy: Policy, fitter: Fitter, wrong: Mask, weights: Floats) -> Policy:
@@ -114,13 +126,14 @@ class Learner:
     def _check_enough(self) -> None:
         policy = self.policy
         cuts = Units(self._with(np.ones(len(self.answers))), policy.unit).cuts()
-        need = math.log(1 - policy.level) / math.log1p(-policy.max_error)
+        need = math.log(1 - policy.level) / math.log1p(-self.promise.max_error)
         have = self.documents if len(cuts.confidence) else 0
-        need = max(math.ceil(min(need * have / cuts.documents[-1] if have else need, 1e18)), _FOLDS)
+        need = max(math.ceil(min(need * have / cuts.documents[-1] if have else need, 1e18)), FOLDS)
         if have < need:
             raise InputError(
                 f"{counted(have, 'labelled document')} with answers cannot show {self.promise}, even with no mistake. "
-                f"Label at least {need - have:,} more, or allow more error."
+                f"Label at least {need - have:,} more, or allow more error. ",
+                Advice("For a pilot with no promise, give {review_share:10%} in place of {max_error}."),
             )
 
     def _labels_of_answers(self) -> tuple[Mask, Floats]:
@@ -145,8 +158,8 @@ class Learner:
         """Chances as routing works them out, with minus infinity for the answers that it never accepts."""
         chances = []
         for each in map(self.answers.__getitem__, which.tolist()):
-            each.chance, may_pass = policy.weigh(each)
-            chances.append(each.chance if may_pass else -np.inf)
+            each.chance, obstacle = policy.weigh(each)
+            chances.append(-np.inf if obstacle else each.chance)
         return np.array(chances)
 
     def _with(self, chances: Floats) -> Checked:
@@ -171,7 +184,7 @@ class Learner:
             return None, None
         allowed = search.cuts.accepted[: search.chosen + 1] * (1 + 1e-9)
         for cut in reversed(range(np.searchsorted(final.accepted, allowed[-1], "right"))):
-            if search.bound[at := int(np.searchsorted(allowed, final.accepted[cut]))] <= self.policy.max_error:
+            if search.bound[at := int(np.searchsorted(allowed, final.accepted[cut]))] <= self.promise.max_error:
                 return float(final.confidence[cut]), at
         return None, None
 
@@ -182,7 +195,8 @@ class Learner:
         ]
         if not found.accepted.any():
             reasons = reasons or ["No answer is likely enough. Add another run with --also, or allow more error."]
-            return " ".join([f"The policy accepts nothing, since no threshold gives {self.promise}.", *reasons])
+            pilot = "For a pilot with no promise, use --review-share."
+            return " ".join([f"The policy accepts nothing, since no threshold gives {self.promise}.", *reasons, pilot])
         coverage = (
             f"The policy accepts {percent(found.figures()['coverage'])} of {self.policy.unit}s, for {self.promise}."
         )
@@ -197,7 +211,7 @@ class Learner:
         return message
 
     def _remedy(self, search: Search) -> str:
-        cuts, allowed = search.cuts, self.policy.max_error
+        cuts, allowed = search.cuts, self.promise.max_error
         start = len(cuts.confidence) - 1 if search.start is None else search.start
         error, bound = cuts.error[start], search.bound[start]
         seen = f"Among the likeliest {cuts.coverage[start]:.0%}, the error is {error:.2%} and could be {bound:.2%}."

@@ -18,10 +18,10 @@ from fieldscore.core.stats.sums import Sums
 from fieldscore.core.stats.weak_fields import WeakField, weak_fields
 from fieldscore.production.audit_files import Finding
 from fieldscore.production.policy import Policy
-from fieldscore.production.routed import COUNT_FIELD, RoutedCase
+from fieldscore.production.routed_case import COUNT_FIELD, RoutedCase
 from fieldscore.production.sampling import COUNTS, Stratum
 
-Status = Literal["held", "broken", "too few to tell"]
+Status = Literal["held", "broken", "too few to tell", "measured"]
 ALL = "all"
 
 
@@ -53,7 +53,9 @@ class Estimate:
     skipped: int
     lacks_counts: bool
 
-    def status(self, max_error: float) -> Status:
+    def status(self, max_error: float | None) -> Status:
+        if max_error is None:
+            return "too few to tell" if self.rates[ALL].error is None else "measured"
         if self.weak or any(rate.interval[0] > max_error for rate in self.rates.values()):
             return "broken"
         bounds = (
@@ -170,7 +172,7 @@ def _far_over_target(
         for key, row in each.answers.items()
         if row.field is not COUNT_FIELD
     ]
-    if not marked:
+    if not marked or policy.max_error is None:
         return []
     cases, answers, are_right = zip(*marked, strict=True)
     fields, documents, ones = (

@@ -1,9 +1,9 @@
 """Applying a policy to a batch of answers that have no gold."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -18,6 +18,7 @@ from fieldscore.core.base.wording import show
 from fieldscore.core.grounding.pages import reading_ahead
 from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.labels.case import Case
+from fieldscore.core.results.gate_checks import GateResults
 from fieldscore.core.stats.checked import KINDS
 from fieldscore.core.stats.intervals import check_level_and_seed
 from fieldscore.documents import DocumentFolder, open_batch
@@ -29,18 +30,18 @@ from fieldscore.production.batch import (
     File,
     as_list,
     as_policy,
-    check_is_as_answered,
     check_runs_differ,
-    model_named,
     options_of_batch,
     repeatable,
     without_gold,
 )
+from fieldscore.production.batch_gates import check_batch, read_batch_gates
+from fieldscore.production.deciding import check_is_as_answered, model_named, stamp_of
 from fieldscore.production.drift import Drift
 from fieldscore.production.policy import Policy
 from fieldscore.production.review.rows import ReviewRows
 from fieldscore.production.review.sheet import in_parts, part_name, write_sheet
-from fieldscore.production.routed import RoutedCase, is_accepted
+from fieldscore.production.routed_case import RoutedCase, is_accepted
 from fieldscore.readers import open_files
 
 SAMPLE = 500
@@ -59,10 +60,13 @@ class Routing:
     to_review: int = 0
     sampled: int = 0  # Rows of the sheet that are for the audit: accepted answers, and counts of line items.
     sheets: list[str] = field(default_factory=list)
+    drift: dict[str, float] = field(default_factory=dict)  # The signals that have shifted much, with their indexes.
+    lists_shorter_by: float | None = None  # The share of their items that lists lack, if nothing was accepted for it.
+    checks: GateResults | None = None  # What the gates found.
 
     def summary(self) -> dict[str, Any]:
         """Every attribute, JSON-native."""
-        return asdict(self)
+        return vars(self) | {"checks": None if self.checks is None else self.checks.summary()}
 
     def _count(self, decided: RoutedCase) -> None:
         answers, accepted = len(decided.scored), sum(map(is_accepted, decided.scored))
@@ -86,6 +90,7 @@ def route(
     sample: int = SAMPLE,
     seed: int = 0,
     documents: File | None = None,
+    gates: Mapping[str, Any] | File | None = None,
     **given: Any,
 ) -> Routing:
     """Accept the answers that a policy trusts, and put the rest in a sheet for a person.
@@ -100,20 +105,20 @@ def route(
         sample: How many accepted answers, or documents if those are the policy's unit, to add to the sheet for `audit`.
         seed: Chooses the sample.
         documents: As for `score`.
+        gates: `min` or `max` for any of `drift`, `accepted` and `failed`, or a YAML file of that.
         {options}
 
     Raises:
         InputError: An input needs fixing, or an output would replace a filled-in sheet or another kind of file.
     """
     others = as_list(also)
-    inputs = [predictions, cases, policy, *others]
-    chosen = as_policy(policy)
+    inputs = [predictions, cases, policy, gates, *others]
+    chosen, limits = as_policy(policy), None if gates is None else read_batch_gates(gates)
     _check_arguments(chosen, review, len(others), sample, seed)
     check_runs_differ([predictions, *others])
     check_outputs([(out, ROUTED), (review, BLANK_REVIEW)], inputs)
     options = options_of_batch(chosen, FILE_OPTIONS, given)
-    stamp = {"version": routed.VERSION, "sample": sample if review else 0, "seed": int(seed)}
-    stamp |= {name: getattr(chosen, name) for name in routed.PROMISE}
+    stamp = stamp_of(chosen, sample if review else 0, int(seed))
     cases, folder = open_batch(cases, documents, options, [*inputs, out, review])
     runs = [predictions, *others]
     if chosen.familiar.mean_items:  # The batch may have to be read again.
@@ -137,8 +142,9 @@ def route(
             return done, waiting, drift
 
         done, waiting, drift = write(chosen)
-        if done.accepted and (shortfall := drift.lists.shortfall(chosen.max_error)):
+        if done.accepted and chosen.max_error and (shortfall := drift.lists.shortfall(chosen.max_error)):
             done, waiting, _ = write(replace(chosen, thresholds=dict.fromkeys(KINDS)))
+            done.lists_shorter_by = shortfall
             warn(
                 f"Nothing was accepted, since these lists have {shortfall:.0%} fewer items than the labelled ones. "
                 "Check whether the model is losing rows. If it is not, calibrate again on documents like these."
@@ -153,6 +159,12 @@ def route(
                 write_sheet(rows, stack.enter_context(replacing(name)))
                 done.sheets.append(str(name))
     drift.warn()
+    done.drift = drift.shifts()
+    if limits:
+        shares = {"accepted": done.accepted / max(done.answers, 1), "failed": done.failed / done.documents}
+        done.checks = check_batch(
+            limits, shares | {"drift": max(drift.shifts(0).values(), default=0.0)}, done.documents
+        )
     if chosen.threshold is None:
         warn("This policy accepts nothing, so every answer goes to review. Calibrate on more cases.")
     return done

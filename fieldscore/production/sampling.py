@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from fieldscore.core.answers.table import AnswerRow
 from fieldscore.core.stats.checked import KINDS, NULL, VALUE
-from fieldscore.production.routed import COUNT_FIELD, RoutedCase, digest, is_accepted
+from fieldscore.production.routed_case import COUNT_FIELD, RoutedCase, digest, is_accepted
 
 Kept = TypeVar("Kept")
 COUNTS = "count"  # The stratum of lists' lengths, which alone show the line items that a model left out.

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
 from fieldscore.core.answers.table import Answer, AnswerRow, Answers, answer_rows
@@ -29,6 +30,19 @@ BLANK = "blank"  # The signal `document`, where nothing could be read.
 _NEAREST = 1e-9  # To 0 or 1, for log odds.
 
 
+class Why(StrEnum):
+    """Why an answer is accepted, or goes to review."""
+
+    LIKELY = "likely enough"
+    UNLIKELY = "not likely enough"
+    MALFORMED = "malformed"
+    UNFAMILIAR = "unlike the labelled answers"
+    WEAK = "its field is too often wrong"
+    NO_THRESHOLD = "no answer of its kind is accepted"
+    DOCUMENT = "another answer of its document needs review"
+    FAILED = "the case failed"
+
+
 @dataclass(slots=True)
 class Assessed:
     """An answer, what is known of it and, once a policy has seen it, what to do with it."""
@@ -39,8 +53,12 @@ class Assessed:
     places: Places | None  # Where each of its values is in the document. None if that cannot be asked.
     signals: dict[str, Any]  # None for one that is not known. Probabilities are in log odds.
     chance: float = 0.0  # That it is right.
-    accept: bool = False
+    why: Why = Why.UNLIKELY
     is_scored: bool = True  # A field of no weight is not, nor is the key of a map's entry.
+
+    @property
+    def accept(self) -> bool:
+        return self.why is Why.LIKELY
 
 
 def with_signals(case: Case, answers: Answers, others: Sequence[Answers | Failure] = ()) -> list[Assessed]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from fieldscore.cli.decision_options import LevelOption, MaxErrorOption, UnitOption
+from fieldscore.cli.decision_options import MAX_ERROR, LevelOption, UnitOption, rate
 from fieldscore.cli.inputs import JsonFlag, PredictionsArgument, ScoringInputs, takes_inputs
 from fieldscore.cli.output import print_json
 from fieldscore.outputs import POLICY, check_outputs
@@ -16,8 +16,14 @@ from fieldscore.production import calibrating
 def calibrate(
     inputs: ScoringInputs,
     predictions: PredictionsArgument,
-    max_error: MaxErrorOption,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Write the policy here, as JSON.", show_default=False)],
+    max_error: Annotated[float | None, MAX_ERROR] = None,
+    review_share: Annotated[
+        float | None,
+        typer.Option(
+            metavar="S", parser=rate, help="In place of --max-error, the share to review. It promises nothing."
+        ),
+    ] = None,
     unit: UnitOption = "field",
     also: Annotated[
         list[Path] | None,
@@ -34,6 +40,7 @@ def calibrate(
         inputs.references,
         inputs.schema,
         max_error=max_error,
+        review_share=review_share,
         unit=unit,
         level=level,
         also=also or (),

@@ -27,12 +27,25 @@ def route(
         int, typer.Option(metavar="N", help="How many accepted answers, or documents, to add to the sheet for audit.")
     ] = routing.SAMPLE,
     seed: Annotated[int, typer.Option(metavar="N", help="Chooses the sample.")] = 0,
+    gates: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="YAML, with lines like `drift: {max: 0.25}`. Exits with 1 if one fails."),
+    ] = None,
     as_json: JsonFlag = False,
     **given: Any,
 ) -> None:
     """Accept the answers that a policy trusts, and leave the rest for review."""
     done = routing.route(
-        predictions, cases, policy, out=out, review=review, also=also or (), sample=sample, seed=seed, **given
+        predictions,
+        cases,
+        policy,
+        out=out,
+        review=review,
+        also=also or (),
+        sample=sample,
+        seed=seed,
+        gates=gates,
+        **given,
     )
     if as_json:
         print_json(done.summary())
@@ -40,3 +53,5 @@ def route(
         from fieldscore.cli.batch_views import print_routing
 
         print_routing(done)
+    if done.checks is not None and not done.checks.passed:
+        raise typer.Exit(1)

@@ -139,7 +139,7 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
                 ends = interval_of(measure, judged, level)
                 assert ends is not None
                 value, subject = (ends[0], _LOW_END) if bad_side == "below" else (ends[1], _HIGH_END)
-            status, sentence = _against(value, limit, bad_side, subject)
+            status, sentence = against(value, limit, bad_side, subject)
             caveat = _UNKNOWN_AT_WORST if table.unknown.any() else _AT_WORST
             findings.append((status, sentence if judged is table else f"{sentence} {caveat}"))
     if comparison and gate.max_drop is not None:
@@ -157,7 +157,7 @@ def _as_judged(measure: Measure, table: Table, bad_side: str) -> Table:
     return worst_and_best(measure, at_worst(measure, table, table.evidence.failed))[0] if is_bad else table
 
 
-def _against(value: float, limit: float, bad_side: str, subject: str) -> _Finding:
+def against(value: float, limit: float, bad_side: str, subject: str) -> _Finding:
     if math.isinf(value):
         return NO_DATA, f"{subject.format('which needs more cases')} is unbounded."
     fails = round(value - limit if bad_side == "above" else limit - value, _DIGITS) > 0
@@ -173,7 +173,7 @@ def _drop(gate: Gate, comparison: Comparison, higher_is_better: bool, size: str)
     end, way = (change.low, -1) if higher_is_better else (change.high, 1)
     drop, worst = way * change.difference, math.inf if end is None else way * end + 0.0
     if gate.on_interval:
-        status, sentence = _against(worst, gate.max_drop, "above", "The worst drop in the interval, {},")
+        status, sentence = against(worst, gate.max_drop, "above", "The worst drop in the interval, {},")
     else:
         status, sentence = _drop_beside_noise(drop, gate.max_drop, change, size)
     reported = comparison[gate.name]

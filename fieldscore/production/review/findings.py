@@ -24,7 +24,7 @@ from fieldscore.production.review.marks import (
 )
 from fieldscore.production.review.saved import Saved
 from fieldscore.production.review.sheet import FAILED, RIGHT, SHOULD_BE_NULL, shown
-from fieldscore.production.routed import COUNT_FIELD, RoutedCase, is_accepted
+from fieldscore.production.routed_case import COUNT_FIELD, RoutedCase, is_accepted
 from fieldscore.production.sampling import Sample, kind_of
 from fieldscore.report.plain import json_native
 

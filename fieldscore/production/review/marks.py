@@ -22,7 +22,7 @@ from fieldscore.core.inputs.sheets.workbook import BrokenCell, Row, Workbook, is
 from fieldscore.core.labels.gold import UnreadableCell
 from fieldscore.production.review.sheet import NULL, RIGHT, SHOULD_BE_NULL, WRONG
 from fieldscore.production.review.spreadsheet_changes import is_respelling
-from fieldscore.production.routed import KEY_PREFIX
+from fieldscore.production.routed_case import KEY_PREFIX
 from fieldscore.readers import open_files
 
 _NEEDED = ("verdict", "correction", "key")

@@ -9,7 +9,7 @@ from fieldscore.core.answers.table import AnswerRow
 from fieldscore.core.base.wording import clip
 from fieldscore.core.grounding.document import Document, Place
 from fieldscore.production.review.sheet import FAILED, ReviewRow, cell_safe, shown
-from fieldscore.production.routed import RoutedCase, is_accepted
+from fieldscore.production.routed_case import RoutedCase, is_accepted
 from fieldscore.production.sampling import Sample
 from fieldscore.production.signals import Assessed
 from fieldscore.report.row_places import certain, row_places, row_text

@@ -10,7 +10,7 @@ from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.wording import counted, listed
 from fieldscore.production.batch import File
 from fieldscore.production.policy import CARRIED, Policy
-from fieldscore.production.routed import PROMISE, RoutedCase, digest
+from fieldscore.production.routed_case import PROMISE, RoutedCase, digest
 from fieldscore.readers.labels.digest import document_digest
 from fieldscore.readers.labels.store import REVIEW, Action, Store
 from fieldscore.report.plain import json_native
