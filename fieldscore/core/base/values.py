@@ -54,6 +54,8 @@ def to_json_type(value: Any) -> Any:
         return str(value)
     if hasattr(value, "model_dump"):
         return model_values(value, {})
+    if hasattr(type(value), "pb") and hasattr(type(value), "to_dict"):  # Google's proto-plus messages.
+        return type(value).to_dict(value)
     if dataclasses.is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     return value

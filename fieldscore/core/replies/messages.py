@@ -82,6 +82,8 @@ def from_blocks(blocks: list[Any], calls: list[Any]) -> Unwrapped:
             calls.append(arguments)
         elif kind in ("", *TEXT_TYPES) and isinstance(block.get("text"), str):
             texts.append(block["text"])
+        elif cited := as_object(block.get("citationsContent")):  # Bedrock's. Its `citations` quote the document.
+            texts += [each["text"] for each in as_objects(cited.get("content")) if isinstance(each.get("text"), str)]
     return {"prediction": ToolCalls(calls, "".join(texts)) if calls else "".join(texts)}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from ..base.failures import FailureCode
+from ..base.values import to_json_type
 from ..base.wording import show
 from .calls import ARGUMENT_KEYS, CALL_HOLDERS, ToolCalls, arguments_of
 from .messages import (
@@ -20,7 +21,7 @@ from .messages import (
     word,
 )
 from .reasons import cut_short, describe_error
-from .services import azure, document_ai, textract
+from .services import azure, content_understanding, document_ai, textract
 
 NAMES_FOR_A_REPLY = ("reply", "response", "output", "completion", "content", "raw_reply", "raw_response", "result")
 _SERVER_ID = re.compile(
@@ -41,6 +42,7 @@ class Vendor(NamedTuple):
     marks: set[str]
     recognises: Callable[[Body], object]
     unwrap: Callable[[Body], Unwrapped]
+    has_job_ids: bool = False  # Whether an `id` beside a `status` is the server's own, whatever it looks like.
 
 
 def unwrap_response(record: Body, declared: Collection[str] = ()) -> Unwrapped | None:
@@ -49,7 +51,7 @@ def unwrap_response(record: Body, declared: Collection[str] = ()) -> Unwrapped |
         return None
     for vendor in VENDORS:
         if not marks.isdisjoint(vendor.marks) and vendor.recognises(record):
-            return _users_id(record) | model_of(record) | vendor.unwrap(record)
+            return _users_id(record, vendor.has_job_ids) | model_of(record) | vendor.unwrap(record)
     if (arguments := arguments_of(record, declared)) is not None:
         return _users_id(record) | {"prediction": ToolCalls([arguments], "")}
     if _is_assistants(record) and not any(key in declared and key not in ("id", "name") for key in record):
@@ -87,12 +89,16 @@ def model_of(body: Body, depth: int = 0) -> Unwrapped:
     return next(filter(None, (model_of(each, depth + 1) for each in holders if isinstance(each, dict))), {})
 
 
-def _users_id(record: Body) -> Unwrapped:
+def _users_id(record: Body, has_job_ids: bool = False) -> Unwrapped:
     """The id of the case that a response answers. The server's own id for its response does not count."""
     if record.get("custom_id") is not None:
         return {"id": record["custom_id"]}
     given = None if "lc" in record else record.get("id")  # LangChain names a class there.
-    if isinstance(given, str) and (_SERVER_ID.match(given) or ("choices" in record and _MISTRAL_ID.fullmatch(given))):
+    if isinstance(given, str) and (
+        _SERVER_ID.match(given)
+        or ("choices" in record and _MISTRAL_ID.fullmatch(given))
+        or (has_job_ids and "status" in record)
+    ):
         return {"id": None, "response_id": given}  # If it was the user's after all, the check on order sees it.
     return {"id": given}
 
@@ -221,6 +227,45 @@ def _gemini(body: Body) -> Unwrapped:
     return from_message(as_object(candidate.get("content")))
 
 
+def _is_interaction(body: Body) -> bool:
+    return "status" in body and (
+        word(body.get("object")) == "interaction"
+        or "previous_interaction_id" in body
+        or ("steps" in body and "total_input_tokens" in as_object(body.get("usage")))
+        or any(word(step.get("type")) in ("model_output", "user_input") for step in as_objects(body.get("steps")))
+    )
+
+
+def _interaction(body: Body) -> Unwrapped:
+    """Gemini's Interactions. The reply is what the model wrote after the last input or result of a tool."""
+    blocks: list[Body] = []
+    for step in as_objects(body.get("steps")):
+        if (kind := word(step.get("type"))) == "model_output":
+            blocks += [step] if step.get("error") else as_objects(step.get("content"))
+        elif kind == "function_call":
+            blocks.append(step)
+        elif kind != "thought":
+            blocks = []
+    error = next((block["error"] for block in blocks if block.get("error")), None)
+    if (status := word(body["status"])) not in ("completed", "requires_action"):  # The latter waits on a tool call.
+        error = error or body.get("error") or next(iter(as_objects(body.get("errors"))), None)
+        error = error or (
+            f"the interaction has the status {status}" if status == "failed" else cut_short(f" ({status})")
+        )
+    return failed(error) if error else from_items(blocks)
+
+
+def _is_mistral_ocr(body: Body) -> bool:
+    has_usage = "pages_processed" in as_object(body.get("usage_info"))
+    return has_usage or ("document_annotation" in body and isinstance(body.get("pages"), list))
+
+
+def _mistral_ocr(body: Body) -> Unwrapped:
+    if annotation := to_json_type(body.get("document_annotation")):
+        return {"prediction": annotation}
+    return failed("the Mistral OCR response holds no document annotation", FailureCode.OTHER_FIELDS)
+
+
 def _is_bedrock(body: Body) -> bool:
     return (
         ("recordId" in body and not body.keys().isdisjoint(("modelInput", "modelOutput", "error")))
@@ -283,11 +328,20 @@ VENDORS = (
     Vendor("OpenAI and Mistral", {"choices", "output", "object", "custom_id", "finish_reason"}, _is_openai, _openai),
     Vendor("Anthropic", {"stop_reason", "custom_id"}, _is_anthropic, _anthropic),
     Vendor("Gemini", _GEMINI_MARKS, _is_gemini, _gemini),
+    Vendor("Gemini's Interactions", {"steps", "usage", "object"}, _is_interaction, _interaction, has_job_ids=True),
+    Vendor("Mistral OCR", {"document_annotation", "usage_info"}, _is_mistral_ocr, _mistral_ocr),
     Vendor("Bedrock", {"output", "stopReason", "recordId", "generation", "results", "outputs"}, _is_bedrock, _bedrock),
     Vendor("Ollama", {"done", "done_reason"}, _is_ollama, _ollama),
     Vendor("LangChain", {"parsed", "response_metadata", "content", "data", "lc"}, _is_langchain, _langchain),
     Vendor("Textract", textract.MARKS, textract.is_textract, textract.textract),
     Vendor("Document AI", document_ai.MARKS, document_ai.is_document_ai, document_ai.document_ai),
     Vendor("Azure Document Intelligence", azure.MARKS, azure.is_azure, azure.azure),
+    Vendor(
+        "Azure Content Understanding",
+        content_understanding.MARKS,
+        content_understanding.is_content_understanding,
+        content_understanding.content_understanding,
+        has_job_ids=True,
+    ),
 )
 RESPONSE_KEYS = frozenset({"response", "role"}).union(ARGUMENT_KEYS, CALL_HOLDERS, *(each.marks for each in VENDORS))

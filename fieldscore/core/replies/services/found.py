@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...base.boxes import Box
-from ..messages import Body, Unwrapped, as_objects
+from ...base.failures import FailureCode
+from ..messages import Body, Unwrapped, as_objects, failed
 
 
 class ServiceFields(dict[Any, Any]):
@@ -30,6 +31,11 @@ def mention(
             return None
     found = {"value": text} if typed is None else {"value": typed, "text": text}
     return found | {"confidence": confidence} | ({"parts": parts} if parts else {}) | (at or {})
+
+
+def blank(confidence: Any) -> Body | None:
+    """A null answer with its confidence, for a field that the service found to be left blank."""
+    return None if confidence is None else {"value": None, "confidence": confidence}
 
 
 def cited(regions: Iterable[tuple[Any, list[Any], Any]]) -> Body:
@@ -72,6 +78,10 @@ def grouped(named: Iterable[tuple[Any, Any]]) -> Body:
 
 def answered_by(service: str, fields: Body) -> Unwrapped:
     return {"prediction": ServiceFields(service, fields)}
+
+
+def several_documents(documents: list[Body]) -> Unwrapped:
+    return failed(f"the response holds {len(documents)} documents, and a case is one", FailureCode.UNCLEAR)
 
 
 def member(body: Body, camel_case: str) -> Any:

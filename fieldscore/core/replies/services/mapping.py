@@ -91,12 +91,7 @@ class ServiceMapping:
     def _group(self, record: RecordField, found: Any) -> Any:
         if not is_mention(found):
             return self._record(record, found) if isinstance(found, dict) else found
-        parts = {
-            name: [{"value": each, "text": None, **_beside(found)} for each in some]
-            for name, part in found.get("parts", {}).items()
-            if (some := part if isinstance(part, list) else [part])
-        }
-        return self._record(record, parts) or found["value"]
+        return self._record(record, _parts(found)) or found["value"]
 
     def _value(self, scalar: Scalar, found: dict[str, Any]) -> Any:
         """The service's own value if the field can take it, or else the printed text as `coerce` reads it."""
@@ -114,6 +109,15 @@ class ServiceMapping:
 def _beside(found: dict[str, Any]) -> dict[str, Any]:
     """What a mention says about its value."""
     return {"confidence": found.get("confidence")} | {key: found[key] for key in ("page", "box") if key in found}
+
+
+def _parts(found: dict[str, Any]) -> dict[str, list[Any]]:
+    """The parts of a mention, such as an amount's currency, each as mentions."""
+    return {
+        name: [each if is_mention(each) else {"value": each, "text": None, **_beside(found)} for each in some]
+        for name, part in found.get("parts", {}).items()
+        if (some := part if isinstance(part, list) else [part])
+    }
 
 
 def _keys_for(name: str | None, found: dict[Any, Any], taken: Collection[str]) -> list[Any]:
