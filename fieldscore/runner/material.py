@@ -1,7 +1,6 @@
 """What a model is shown of one case: stretches of its text, or runs of its pages as images."""
 
 import asyncio
-import base64
 import unicodedata
 from dataclasses import replace
 from typing import Any
@@ -15,6 +14,7 @@ from fieldscore.core.grounding.document import Document
 from fieldscore.core.grounding.pages import UnreadableError
 from fieldscore.core.labels.case import Case
 from fieldscore.documents import DocumentFile, DocumentFolder, open_batch
+from fieldscore.runner.prompts import image_part
 from fieldscore.runner.settings import IMAGES, SMALLEST_WINDOW, Settings
 from fieldscore.runner.windows import Window, halves, page_windows, windows
 
@@ -58,8 +58,7 @@ class Images:
 
     async def shown(self, window: Window) -> Shown:
         drawn = await asyncio.to_thread(self._file.images, range(*window))
-        addresses = (f"data:image/jpeg;base64,{base64.b64encode(page).decode()}" for page in drawn)
-        return [{"type": "image_url", "image_url": {"url": address}} for address in addresses]
+        return [image_part(page) for page in drawn]
 
 
 Material = Text | Images

@@ -1,8 +1,9 @@
 """What the model is told, and the JSON Schema that constrains its reply. Neither ever sees the gold."""
 
+import base64
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from fieldscore.core.base.errors import InputError
@@ -68,6 +69,10 @@ def write_parts(
     return [part for part in parts if "text" not in part or part["text"].strip()]  # Some servers refuse a blank one.
 
 
+def image_part(jpeg: bytes) -> dict[str, Any]:
+    return {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"}}
+
+
 def _describe(record: RecordField, indent: str = "") -> Iterator[str]:
     for name, field in record.fields.items():
         line = f"{indent}- {json.dumps(name, ensure_ascii=False)} ({field.asked_as})"
@@ -81,6 +86,28 @@ def reply_schema(root: RecordField, *, stated: bool) -> dict[str, Any]:
     if not stated:
         return root.schema_for(Use.DECODING)
     return object_schema({name: _with_probabilities(field) for name, field in root.fields.items()})
+
+
+def simpler_forms(schema: dict[str, Any]) -> Iterator[tuple[dict[str, Any], bool]]:
+    """The forms to try if a reply's schema is refused, each with whether it allows more replies.
+
+    Every form allows null for every field, or the model would be made to invent values.
+    """
+    # Anthropic refuses an enum beside a list of types, and the enum says as much alone.
+    yield _rewritten(schema, lambda node: {"type"} if "enum" in node else set()), False
+    # These are what make a schema too complex for Gemini.
+    yield _rewritten(schema, lambda node: {"enum", "format", "pattern"}), True
+
+
+def _rewritten(node: dict[str, Any], unwanted: Callable[[dict[str, Any]], set[str]]) -> dict[str, Any]:
+    kept = {keyword: value for keyword, value in node.items() if keyword not in unwanted(node)}
+    if "properties" in kept:
+        kept["properties"] = {name: _rewritten(member, unwanted) for name, member in kept["properties"].items()}
+    if "items" in kept:
+        kept["items"] = _rewritten(kept["items"], unwanted)
+    if "anyOf" in kept:
+        kept["anyOf"] = [_rewritten(member, unwanted) for member in kept["anyOf"]]
+    return kept
 
 
 def _with_probabilities(field: Field) -> dict[str, Any]:

@@ -18,17 +18,19 @@ from fieldscore.runner.connection.meanings import Action, Diagnosis, Meaning, di
 from fieldscore.runner.connection.pacing import Pacer, backoff
 from fieldscore.runner.connection.transport import DISCONNECTED, TIMED_OUT, Transport
 from fieldscore.runner.metering import Meter, Usage, count_in
+from fieldscore.runner.probes import LENGTH_NAMES, Body, has_images, probes
+from fieldscore.runner.prompts import simpler_forms
 from fieldscore.runner.redaction import Redactor
 from fieldscore.runner.settings import LOGPROBS, Settings
 
 Prompt = str | list[dict[str, Any]]  # A text, or a message's content parts.
-Body = dict[str, Any]
 
 LONGEST_WAIT = 600.0
 _RIVALS, _FEW_RIVALS = 20, 5  # The most that OpenAI, vLLM and Ollama list for a token, and that Azure does.
 _SURELY_FITS = 2048  # Bytes, and so tokens, that the smallest of Ollama's default contexts holds.
 _CONTEXT_FILLED = ("model_length", "model_context_window_exceeded")
-_NO_DOCUMENT = "Reply with the word OK."
+_ONE_TOKEN, _SPARE_TOKENS = " the", 8  # Spare ones cover tokens that merge where the padding joins the prompt.
+_ANSWERED = (Action.READ, Action.DISCARD_REPLY)
 _MASKED_KEY = re.compile(r"\S*(?:\*\*|\.\.\.\w)\S*")  # Its ends are too short for the redactor to know.
 
 
@@ -62,7 +64,8 @@ class Server:
         self.redact = Redactor(self._transport.key.secret, settings.extra_body)
         self._pacer = Pacer(settings.concurrency)
         self._refused: set[Meaning] = set()
-        self._refused_schemas: set[str] = set()
+        self._refused_schemas: dict[str, Diagnosis] = {}
+        self._takes_settings = False  # Some request with them was answered.
         self._chosen = {*(settings.extra_body or ()), *(() if settings.temperature is None else ["temperature"])}
 
     async def close(self) -> None:
@@ -100,8 +103,8 @@ class Server:
         """One reply. What it took is added to `meter` even if it is of no use."""
         sent, body, diagnosis = await self._exchange(lambda: self._full_body(prompt, schema, seed), meter)
         choice, spent = first_choice(body), Usage.of(body)
-        if body.get("system_fingerprint") == "fp_ollama" and not _surely_fits(prompt):
-            await self._check_not_truncated(prompt, spent.prompt_tokens, meter)
+        if body.get("system_fingerprint") == "fp_ollama" and not _surely_fits(prompt, spent.completion_tokens):
+            await self._check_nothing_dropped(prompt, spent, meter)
         unwrapped = unwrap_response({"choices": [choice]}) or {}
         text = unwrapped.get("prediction") or as_object(choice.get("message")).get("content")
         if isinstance(text, ToolCalls):  # No tools were offered, but a gateway may constrain a reply with one.
@@ -119,21 +122,26 @@ class Server:
             reason in _CONTEXT_FILLED or (reason == "length" and stopped_early),
         )
 
-    async def _check_not_truncated(self, prompt: Prompt, counted: int, meter: Meter) -> None:
-        """Raise if Ollama silently cut the prompt, which shows when a longer prompt counts no more tokens.
+    async def _check_nothing_dropped(self, prompt: Prompt, spent: Usage, meter: Meter) -> None:
+        """Raise if Ollama silently cut the prompt, either before the reply or to make room while writing it.
 
-        Of several parts it drops whole ones from the front, so the added part comes first, where it is dropped too.
+        Both fitted if the prompt, padded by the reply's length, is counted whole. Of several parts Ollama drops whole
+        ones from the front, so the padding comes first, where it is dropped too.
         """
 
-        async def probe(prompt: Prompt) -> int:
-            _, body, _ = await self._exchange(lambda: self._body(prompt, 0, 1), meter)
+        async def count(padding: int) -> int:
+            more = _ONE_TOKEN * padding
+            padded = prompt + more if isinstance(prompt, str) else [{"type": "text", "text": more}, *prompt]
+            _, body, _ = await self._exchange(lambda: self._body(padded if more else prompt, 0, 1), meter)
             return count_in(body, "prompt_tokens")
 
-        more = "\n\nBegin now."
-        longer = await probe(prompt + more if isinstance(prompt, str) else [{"type": "text", "text": more}, *prompt])
-        # The reply's own count may include its thinking, so only a like probe can show that text was dropped.
-        if 0 < longer <= counted and longer <= (read := await probe(prompt)):
-            raise ContextOverflowError(f"the server read only {read:,} tokens of the prompt")
+        needed = spent.prompt_tokens + spent.completion_tokens
+        if not spent.prompt_tokens or await count(spent.completion_tokens + _SPARE_TOKENS) > needed:
+            return
+        # The reply's count of its prompt may include its thinking, which then needs padding too.
+        read = await count(0)
+        if read >= spent.prompt_tokens or await count(needed - read + _SPARE_TOKENS) <= needed:
+            raise ContextOverflowError("the server dropped part of the prompt. Raise OLLAMA_CONTEXT_LENGTH")
 
     def _body(self, prompt: Prompt, seed: int, max_tokens: int) -> Body:
         temperature = self.settings.sampling_temperature
@@ -151,15 +159,68 @@ class Server:
         if self.settings.confidence == LOGPROBS and meanings.NO_LOGPROBS not in self._refused:
             rivals = _FEW_RIVALS if meanings.FEWER_RIVALS in self._refused else _RIVALS
             body = {"logprobs": True, "top_logprobs": rivals} | body
-        if self.settings.constrain and not (self._refused_schemas and json.dumps(schema) in self._refused_schemas):
-            named = {"name": "fields", "strict": True, "schema": schema}
+        if self.settings.constrain and (form := self._form_to_send(schema)):
+            named = {"name": "fields", "strict": True, "schema": form}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
         return body
 
-    async def _exchange(
-        self, compose: Callable[[], Body], meter: Meter, has_document: bool = True
-    ) -> tuple[Body, Body, Diagnosis]:
-        """Send until there is a reply to read or to discard. Gives what was sent last, what came, and its meaning."""
+    def _form_to_send(self, schema: dict[str, Any]) -> dict[str, Any] | None:
+        """The first form of a schema that the server has not refused, if any. Warns if that constrains less."""
+        if not self._refused_schemas or not (refusal := self._refused_schemas.get(json.dumps(schema))):
+            return schema
+        for form, is_looser in simpler_forms(schema):
+            if json.dumps(form) not in self._refused_schemas:
+                if is_looser:
+                    self._concede(replace(refusal, meaning=meanings.LOOSER_SCHEMA))
+                return form
+            refusal = self._refused_schemas[json.dumps(form)]
+        self._concede(refusal)
+        return None
+
+    async def _exchange(self, compose: Callable[[], Body], meter: Meter) -> tuple[Body, Body, Diagnosis]:
+        """Ask until there is a reply to read or to discard. Gives what was sent last, what came, and its meaning."""
+        while True:
+            sent, body, diagnosis = await self._send(compose, meter)
+            action = diagnosis.meaning.action
+            if action in _ANSWERED:
+                self._takes_settings = True
+                return sent, body, diagnosis
+            # Until something is answered, an overflow may be the longest reply's, and a fault may be any image's.
+            is_doubtful = action is Action.SPLIT or (diagnosis.meaning is meanings.PASSING_FAULT and has_images(sent))
+            if action is Action.FIND_WHOSE or (is_doubtful and not self._takes_settings):
+                diagnosis = await self._find_cause(sent, diagnosis, meter)
+            match diagnosis.meaning.action:
+                case Action.ASK_WITH_LESS if diagnosis.meaning is meanings.NO_SCHEMA:  # Another may still be taken.
+                    self._refused_schemas[json.dumps(sent["response_format"]["json_schema"]["schema"])] = diagnosis
+                case Action.ASK_WITH_LESS:
+                    self._concede(diagnosis)
+                case Action.STOP:
+                    raise InputError(self._in_words(diagnosis), at=self.url)
+                case Action.SPLIT:
+                    raise ContextOverflowError(self._in_words(diagnosis))
+                case _:
+                    raise ServerError(self._in_words(diagnosis))
+
+    async def _find_cause(self, sent: Body, diagnosis: Diagnosis, meter: Meter) -> Diagnosis:
+        """Take things out of a refused request until it is answered. The last one taken out is the cause."""
+        last = diagnosis
+        for meaning, probe in probes(sent, self.settings):
+            _, _, found = await self._send(probe.copy, meter)
+            action = found.meaning.action
+            if action in _ANSWERED:
+                self._takes_settings |= meaning is None
+                return replace(last, meaning=meaning) if meaning else diagnosis
+            if action in (Action.ASK_WITH_LESS, Action.STOP):
+                return found
+            if action not in (Action.FIND_WHOSE, Action.SPLIT, diagnosis.meaning.action):
+                return diagnosis  # The probe met trouble of another kind, which shows nothing.
+            last = found
+        if diagnosis.meaning is meanings.PASSING_FAULT:
+            return diagnosis
+        return replace(last, meaning=meanings.KEY_REFUSED if last.status == 403 else meanings.ALL_REFUSED)
+
+    async def _send(self, compose: Callable[[], Body], meter: Meter) -> tuple[Body, Body, Diagnosis]:
+        """Send a request, and repeat it through throttling and passing faults for as long as that is allowed."""
         retries = 0
         while True:
             async with self._pacer.turn() as turn:
@@ -167,29 +228,15 @@ class Server:
                 with meter.timing():
                     response = await self._transport.complete(sent)
             optional = sent.keys() - self._chosen - ({"top_logprobs"} if sent.get("top_logprobs") != _RIVALS else set())
-            diagnosis = diagnose(response, optional, [*sorted(self._chosen), "max_tokens", "max_completion_tokens"])
+            diagnosis = diagnose(response, optional, [*sorted(self._chosen), *LENGTH_NAMES])
             self._count(response.body, diagnosis, meter)
+            body = as_object(response.body)
             match diagnosis.meaning.action:
                 case Action.READ | Action.DISCARD_REPLY:
                     self._pacer.speed_up()
-                    return sent, as_object(response.body), diagnosis
-                case Action.ASK_WITH_LESS:
-                    self._ask_with_less(diagnosis, sent)
-                    continue
-                case Action.STOP:
-                    raise InputError(f"{self._in_words(diagnosis)}", at=self.url)
-                case Action.FAIL_CASE:
-                    raise ServerError(self._in_words(diagnosis))
-                case Action.FIND_WHOSE if has_document:
-                    await self._exchange(lambda: self._body(_NO_DOCUMENT, 0, self.settings.max_tokens), meter, False)
-                    raise ServerError(self._in_words(diagnosis))
-                case Action.FIND_WHOSE:
-                    meaning = meanings.KEY_REFUSED if diagnosis.status == 403 else meanings.ALL_REFUSED
-                    raise InputError(f"{self._in_words(replace(diagnosis, meaning=meaning))}", at=self.url)
-                case Action.SPLIT:
-                    raise ContextOverflowError(self._in_words(diagnosis))
+                    return sent, body, diagnosis
                 case Action.MAKE_ROOM if turn.was_alone:
-                    raise ContextOverflowError(self._in_words(diagnosis))
+                    return sent, body, replace(diagnosis, meaning=meanings.TOO_LONG)
                 case Action.SLOW_DOWN | Action.MAKE_ROOM:
                     pause = self._pacer.slow_down(turn, self._named_wait(diagnosis))
                     retries += turn.was_alone and self._pacer.is_stalled
@@ -197,10 +244,12 @@ class Server:
                     wait = self._named_wait(diagnosis)
                     pause = backoff(retries) if wait is None else self._pacer.pause(wait)
                     retries += 1
+                case _:
+                    return sent, body, diagnosis
             if retries > self.settings.retries:
                 if diagnosis.meaning is meanings.CONNECTION_BROKE:
                     await self.check()  # A server that is gone must not turn every remaining case into a failure.
-                raise ServerError(self._in_words(diagnosis))
+                return sent, body, diagnosis
             with meter.timing():
                 await asyncio.sleep(pause)
 
@@ -210,12 +259,10 @@ class Server:
         meter.usage.add(spent)
         meter.has_uncounted_reply |= diagnosis.meaning is meanings.ANSWER and not spent.prompt_tokens
 
-    def _ask_with_less(self, diagnosis: Diagnosis, sent: Body) -> None:
+    def _concede(self, diagnosis: Diagnosis) -> None:
         if diagnosis.meaning not in self._refused and diagnosis.meaning.wording:
             warn(self._in_words(diagnosis))
         self._refused.add(diagnosis.meaning)
-        if diagnosis.meaning is meanings.NO_SCHEMA:  # Another case's schema may still be taken.
-            self._refused_schemas.add(json.dumps(sent["response_format"]["json_schema"]["schema"]))
 
     def _named_wait(self, diagnosis: Diagnosis) -> float | None:
         if diagnosis.wait is not None and diagnosis.wait > LONGEST_WAIT:
@@ -243,5 +290,5 @@ class Server:
         return describe_error(" ".join(self.redact(said).split()))
 
 
-def _surely_fits(prompt: Prompt) -> bool:
-    return isinstance(prompt, str) and len(prompt.encode()) <= _SURELY_FITS
+def _surely_fits(prompt: Prompt, reply_tokens: int) -> bool:
+    return isinstance(prompt, str) and len(prompt.encode()) + reply_tokens <= _SURELY_FITS

@@ -16,7 +16,13 @@ def total_of(request):
     return int(re.search(r"Pay (\d+) euros", prompt_of(request))[1])
 
 
+def is_probe(request):
+    return "Reply with the word OK." in str(prompt_of(request))
+
+
 def right_answer(request, **options):
+    if is_probe(request):
+        return completion("OK")
     return completion({"total": total_of(request), "due": None}, **options)
 
 

@@ -91,9 +91,10 @@ def test_without_log_probabilities_it_says_so_and_gives_no_confidence(run, serve
 
 
 def test_a_server_that_refuses_the_schema_is_asked_without(run, server, out):
-    server.answer = in_turn(error(400, "response_format json_schema is not supported"))
+    refusal = error(400, "response_format json_schema is not supported")
+    server.answer = lambda request: refusal if "response_format" in request else right_answer(request)
     assert "refuses a JSON Schema" in run("--concurrency", 1, cases=invoices(2)).err
-    assert ["response_format" in request for request in server.requests] == [True, False, False]
+    assert ["response_format" in request for request in server.requests] == [True, True, False, False]
     assert [record["replies"][0]["constrained"] for record in records(out)] == [False, False]
 
 

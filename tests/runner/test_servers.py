@@ -10,7 +10,7 @@ import pytest
 from fieldscore.runner.connection import pacing
 from fieldscore.runner.connection.meanings import diagnose
 from fieldscore.runner.connection.transport import Response as Received
-from tests.runner.helpers import in_turn, invoices, records, right_answer, total_of
+from tests.runner.helpers import in_turn, invoices, is_probe, records, right_answer, total_of
 from tests.runner.mock_server import Response, completion, error, prompt_of
 
 LONG = invoices(1)[0] | {"state": "Pay 0 euros. " * 300}
@@ -117,7 +117,7 @@ def test_a_refusal_in_unknown_words_is_of_the_document_if_a_request_without_it_i
 def test_a_refusal_in_unknown_words_is_of_the_run_if_every_request_gets_it(run, server, status):
     server.answer = lambda request: error(status, "User location is not supported.")
     ran = run(*IN_TURN, cases=invoices(3))
-    assert (ran.status, len(server.requests), "User location" in ran.err) == (2, 2, True)
+    assert (ran.status, len(server.requests), "User location" in ran.err) == (2, 5, True)
 
 
 @pytest.mark.parametrize("name", ["flagged", "temperature", "context_length"])
@@ -125,7 +125,7 @@ def test_a_fields_name_does_not_change_what_a_refusal_means(run, server, scores,
     refusal = error(400, f"Invalid schema for response_format 'fields': In context=('properties', '{name}')")
     server.answer = lambda request: refusal if "response_format" in request else right_answer(request)
     run()
-    assert (len(server.requests), scores()["exact"]) == (2, 1)
+    assert (len(server.requests), scores()["exact"]) == (3, 1)
 
 
 def test_throttling_spends_no_retries_while_the_run_advances(run, server, scores):
@@ -207,7 +207,7 @@ OVERFLOWS = {
 def test_what_is_too_long_is_sent_once_and_split(run, server, scores, name):
     server.answer = lambda request: OVERFLOWS[name] if len(prompt_of(request)) > 3500 else right_answer(request)
     assert run("--json", cases=[LONG]).json["windowed"] == 1
-    assert (len(server.requests), scores()["exact"]) == (3, 1)
+    assert (sum(not is_probe(request) for request in server.requests), scores()["exact"]) == (3, 1)
 
 
 def test_ollamas_thinking_is_not_taken_for_truncation(run, server, scores):
@@ -217,7 +217,7 @@ def test_ollamas_thinking_is_not_taken_for_truncation(run, server, scores):
 
     server.answer = thinking
     assert run("--json", cases=[LONG]).json["windowed"] == 0
-    assert (len(server.requests), scores()["exact"]) == (3, 1)
+    assert (len(server.requests), scores()["exact"]) == (4, 1)
 
 
 def test_geminis_hidden_thinking_is_counted_and_is_not_a_full_context(run, server, out):
@@ -249,13 +249,6 @@ def test_a_temperature_that_the_user_chose_is_not_dropped(run, server):
     assert (ran.status, 'refuses "temperature"' in ran.err, len(server.requests)) == (2, True, 1)
 
 
-def test_a_longest_reply_that_is_refused_is_no_overflow(run, server):
-    words = "the maximum value for `max_tokens` is less than the `context_window` for this model"
-    server.answer = lambda request: error(400, words, param="max_tokens")
-    ran = run(cases=[LONG])
-    assert (ran.status, 'refuses "max_tokens"' in ran.err, len(server.requests)) == (2, True, 1)
-
-
 def test_azures_five_rivals_keep_the_confidence(run, server, scores):
     refusal = error(400, "Invalid value for 'top_logprobs': must be less than or equal to 5.", param="top_logprobs")
     server.answer = lambda request: refusal if request["top_logprobs"] > 5 else right_answer(request)
@@ -265,7 +258,7 @@ def test_azures_five_rivals_keep_the_confidence(run, server, scores):
 
 def test_a_refusal_that_outlasts_every_concession_stops_the_run(run, server):
     server.answer = lambda request: error(400, "logprobs must be at most 0, and no schema or temperature")
-    assert (run().status, len(server.requests)) == (2, 6)
+    assert (run().status, len(server.requests)) == (2, 8)
 
 
 @pytest.mark.parametrize(

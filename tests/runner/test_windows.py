@@ -131,10 +131,11 @@ def test_ollamas_silent_truncation_is_found_out(run, server, scores):
 
 
 def test_a_prompt_that_can_never_fit_fails_after_a_few_requests(run, server, out):
-    server.answer = lambda request: error(400, "exceeds the available context size (64 tokens)")
+    overflow = error(400, "exceeds the available context size (64 tokens)")
+    server.answer = lambda request: overflow if len(prompt_of(request)) > 256 else completion("OK")
     run(cases=[LONG])
     assert "context is too small" in records(out)[0]["error"]
-    assert len(server.requests) < 10
+    assert len(server.requests) <= 10
 
 
 def test_one_failed_window_fails_the_case(run, server, scores):

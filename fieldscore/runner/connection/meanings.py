@@ -18,7 +18,7 @@ class Action(Enum):
     READ = auto()
     DISCARD_REPLY = auto()  # The server works, so any number of these leaves the run going.
     FAIL_CASE = auto()
-    FIND_WHOSE = auto()  # Stop if a request with no document is refused too, and otherwise fail the case.
+    FIND_WHOSE = auto()  # Requests with no document tell what is refused. If it is the document, fail the case.
     RETRY = auto()
     SLOW_DOWN = auto()
     MAKE_ROOM = auto()  # Slow down, or split if the request had the server to itself.
@@ -48,10 +48,13 @@ TOO_LONG = Meaning(Action.SPLIT, "{cause}")
 FEWER_RIVALS = Meaning(Action.ASK_WITH_LESS, "The server lists fewer than 20 tokens, so it is asked for 5: {cause}")
 NO_LOGPROBS = Meaning(Action.ASK_WITH_LESS, "The server refuses to give log-probabilities: {cause}")
 NO_SCHEMA = Meaning(Action.ASK_WITH_LESS, "The server refuses a JSON Schema, so it is asked without: {cause}")
+LOOSER_SCHEMA = Meaning(Action.ASK_WITH_LESS, "The schema is sent without its choices, formats and patterns: {cause}")
 NO_SEED = Meaning(Action.ASK_WITH_LESS, "The server refuses a seed, so samples cannot be repeated: {cause}")
 NO_TEMPERATURE = Meaning(Action.ASK_WITH_LESS, "The server refuses a temperature, so it uses its own: {cause}")
 NEWER_LENGTH_NAME = Meaning(Action.ASK_WITH_LESS, "")  # Nothing is lost, so there is nothing to say.
 OPTION_REFUSED = Meaning(Action.STOP, 'the server refuses "{option}" ({cause}). Change that option.')
+REPLY_TOO_LONG = Meaning(Action.STOP, "the server refuses so long a reply ({cause}). Lower --max-tokens.")
+EXTRA_REFUSED = Meaning(Action.STOP, "the server refuses the extra parameters ({cause}). Change --extra-body.")
 KEY_REFUSED = Meaning(Action.STOP, "the server refuses {whom} ({status}: {cause}). {key_remedy}")
 ALL_REFUSED = Meaning(Action.STOP, "the server refuses even a request with no document ({status}: {cause}).")
 NO_IMAGES = Meaning(Action.STOP, "the model takes no images ({cause}). Use a vision model, or --send text.")
@@ -93,7 +96,6 @@ SIGNS = (
     Sign(NO_CREDIT, range(400, 600), r"insufficient[ _](?:quota|credit|balance|funds)|credit balance"),
     Sign(NO_CREDIT, range(400, 500), r"budget[ _](?:has been )?exceeded"),
     Sign(OFF_SCHEMA, [400], "json_validate_failed"),
-    Sign(UNKNOWN, _REFUSALS, "maximum value for `max_"),  # It goes on to speak of the context, but no split helps.
     Sign(TOO_LONG, [413]),
     Sign(TOO_LONG, [429], "request too large"),
     Sign(CACHE_FULL, _FAULTS, "context size has been exceeded"),
