@@ -135,10 +135,10 @@ def read_references(
     folder = _open_documents(documents, options)
     compiled = load_schemas(schema, encoding=options.encoding)
     opened, needs_gold = open_files(None, references, options.encoding)[1], True
-    if isinstance(opened, Workbook) and isinstance(compiled, Schema) and not to_show_schema:
+    if isinstance(opened, Workbook) and isinstance(compiled, Schema) and not (to_show_schema or options.gold_at):
         opened = documents_in(opened, compiled, options)
         needs_gold = isinstance(opened, Workbook)
-    gold = open_gold(opened, compiled, options)
+    gold = open_gold(opened, compiled, options, needs_gold=False)
     if to_show_schema:
         gold.warn_of_keys_left_out()
     else:

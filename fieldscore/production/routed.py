@@ -34,7 +34,7 @@ def open_routed(
 
     def batch() -> Iterator[RoutedCase]:
         references = without_gold(open_files(None, cases, options.encoding)[1], policy.schema, options)
-        opened = open_gold(references, policy.schema, options)
+        opened = open_gold(references, policy.schema, options, needs_gold=False)
         read = read_cases(opened.records, opened.schema, options, needs_gold=False)
         return _read_routed(path, map(folder, read) if folder else read, policy)
 

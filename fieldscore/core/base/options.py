@@ -183,6 +183,14 @@ class Options:
         label="OCR",
         signed=None,
     )
+    gold_at: str | None = option(
+        None,
+        "Where the gold is inside each case, as in expected or labels.fields.",
+        FILES,
+        metavar="PATH",
+        label="Where the gold stands",
+        signed=None,
+    )
 
     def __post_init__(self) -> None:
         for each in _DECLARED:

@@ -12,31 +12,36 @@ from ..base.keyed import ROWS, Keyed
 from ..base.located import Located
 from ..base.values import to_json_type
 from ..base.wording import listed, show
+from ..fields.containers import RecordField
 from ..labels.case import Case
 from ..replies.reply_json import find_object
 
-_ABSENT = object()
+ABSENT = object()
 _LOOKED_AT = 5  # Predictions, and levels of each, in search of a path to suggest.
+
+
+def steps_of(path: str) -> list[str]:
+    return path.replace("[", ".").replace("]", "").strip(".").split(".")
 
 
 def taken_at(path: str, records: Located) -> Located:
     """The predictions with the value at `path` as their answers, and their other keys kept beside it."""
-    steps = path.replace("[", ".").replace("]", "").strip(".").split(".")
+    steps = steps_of(path)
 
     def rows() -> Iterator[tuple[str, Any]]:
         is_found, keys = False, None
         for place, given in records:
-            record = _opened(given.record if isinstance(given, Keyed) else given)
+            record = opened(given.record if isinstance(given, Keyed) else given)
             outer = record if isinstance(record, dict) else {}
-            route, answers = [path], outer.get(path, _ABSENT)
-            if answers is _ABSENT:
-                route, answers = steps, _follow(record, steps)
-            if answers is _ABSENT:
+            route, answers = [path], outer.get(path, ABSENT)
+            if answers is ABSENT:
+                route, answers = steps, follow(record, steps)
+            if answers is ABSENT:
                 answers = _in_reply(outer.get("prediction", record), steps)
             wrapper = PredictionRecord(_without(outer, route), prediction=answers)
             if "custom_id" in wrapper:
                 wrapper["id"] = wrapper.pop("custom_id")
-            if answers is _ABSENT:
+            if answers is ABSENT:
                 wrapper.update(prediction=None, error=outer.get("error") or f"it has nothing at {show(path)}")
                 keys = keys or (list(outer) if not outer.get("error") else None)
             else:
@@ -49,25 +54,25 @@ def taken_at(path: str, records: Located) -> Located:
     return replace(records, rows=rows(), are_parsed=False)
 
 
-def _opened(value: Any) -> Any:
+def opened(value: Any) -> Any:
     value = to_json_type(value)
     return parsed if isinstance(value, str) and isinstance(parsed := parse_json(value), dict | list) else value
 
 
-def _follow(value: Any, steps: list[str]) -> Any:
+def follow(value: Any, steps: list[str]) -> Any:
     for step in steps:
-        value = _opened(value)
+        value = opened(value)
         if isinstance(value, list):
             value = {str(at): item for at, item in enumerate(value)}
-        value = value.get(step, _ABSENT) if isinstance(value, dict) else _ABSENT
-        if value is _ABSENT:
+        value = value.get(step, ABSENT) if isinstance(value, dict) else ABSENT
+        if value is ABSENT:
             break
     return value
 
 
 def _in_reply(reply: Any, steps: list[str]) -> Any:
-    reply = _opened(reply)
-    return _follow(find_object(reply, steps[:1]) if isinstance(reply, str) else reply, steps)
+    reply = opened(reply)
+    return follow(find_object(reply, steps[:1]) if isinstance(reply, str) else reply, steps)
 
 
 def _without(holder: dict[Any, Any], steps: list[str]) -> dict[Any, Any]:
@@ -95,19 +100,32 @@ class PathFinder:
 
     def _until_answered(self, run: Iterator[tuple[Case, Prediction]]) -> Iterator[tuple[Case, Prediction]]:
         names: set[str] = set()
+        wrapper = None
         for case, prediction in run:
             yield case, prediction
             if any(key in case.schema.answer_keys for key in prediction.answers):
                 return
             names |= case.schema.root.names
-        if path := next(filter(None, (_path_to(names, record) for record in self._head)), None):
+            wrapper = wrapper or _record_answered(case.schema.root, prediction.answers)
+        if path := next(filter(None, (path_to(names, record) for record in self._head)), None):
             remedy = Advice(' To read them from "{}", {add at:{}}.', path)
+            warn("No prediction has the schema's fields at its top.", remedy)
+        elif wrapper:
+            remedy = Advice(' If the gold is all inside "{}", {add gold_at:{}}.', wrapper)
             warn("No prediction has the schema's fields at its top.", remedy)
 
 
-def _path_to(names: Collection[str], record: Any) -> str | None:
+def _record_answered(record: RecordField, answers: Collection[Any]) -> str | None:
+    """The path of a record whose fields the answers have at their top."""
+    for inner in filter(None, (field.own_record for field in record.fields.values())):
+        if path := _record_answered(inner, answers) if inner.names.isdisjoint(answers) else inner.path:
+            return path
+    return None
+
+
+def path_to(names: Collection[str], record: Any) -> str | None:
     """The path to the object that has the most of these fields, and the shallowest if several tie."""
-    best, level = (0, ""), [("", _opened(record))]
+    best, level = (0, ""), [("", opened(record))]
     for _ in range(_LOOKED_AT):
         level = [(f"{path}.{key}", value) for path, held in level for key, value in _members(held)]
         for path, held in level:

@@ -14,8 +14,10 @@ from ..fields.envelopes import score_of_sibling
 from ..fields.schema import Schema
 from ..labels.case import WithSchema
 from ..labels.gold_reader import warn_of_scores
+from .answer_path import steps_of
 from .case_schemas import SchemasById
 from .conventions import GoldConventions
+from .gold_path import check_not_wrapped, gold_taken_at
 from .sheets.workbook import Workbook
 from .sources import Keys, shaped, with_id_from
 
@@ -73,12 +75,28 @@ def _is_model(value: Any) -> bool:
 
 @reading(GOLD)
 def open_gold(
-    references: Any, schema: Schema | SchemasById | None, options: Options, answered: Answered = lambda keys: ()
+    references: Any,
+    schema: Schema | SchemasById | None,
+    options: Options,
+    answered: Answered = lambda keys: (),
+    *,
+    needs_gold: bool = True,
 ) -> OpenedReferences:
     """Open the gold with its schema: the one given, the cases' own, their pydantic model's, or an inferred one."""
+    declared = schema.fields if isinstance(schema, Schema) else {}
+    if (path := options.gold_at) is None:
+        source = shaped(references, "references", declared)
+    else:
+        source = shaped(references, "references", {**declared, path: None, steps_of(path)[0]: None})
+        source = gold_taken_at(path, source, declared, options, needs_gold)
+    if isinstance(source, Located):
+        head, rows = peek(source)
+        source = replace(source, rows=rows)
+        first = head and (head[1].record if isinstance(head[1], Keyed) else head[1])
+        if head and needs_gold and path is None and isinstance(schema, Schema):
+            check_not_wrapped(head[0], first, schema.root)
     if isinstance(schema, SchemasById):
-        return _open_by_id(shaped(references, "references", {}), schema, options)
-    source = shaped(references, "references", schema.fields if schema else {})
+        return _open_by_id(source, schema, options)
     if isinstance(source, Workbook):
         return _open_workbook(source, schema, options, answered)
     return _open_records(source, schema, options, answered)

@@ -29,7 +29,7 @@ def open_run(
 ) -> Iterator[tuple[Case, Prediction]]:
     """Each case with its prediction. Both are streamed, unless `limit` or a sheet needs all the cases first."""
     source = PredictionSource(predictions, options)
-    gold = open_gold(references, schema, options, source.answered)
+    gold = open_gold(references, schema, options, source.answered, needs_gold=needs_gold)
     gold.warn_if_inferred()
     cases: Iterable[Case] = read_ahead(read_cases(gold.records, gold.schema, options, needs_gold=needs_gold), GOLD)
 

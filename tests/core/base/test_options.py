@@ -29,6 +29,7 @@ EVERY = {
     "ground": True,
     "total_rows": "keep",
     "ocr": "off",
+    "gold_at": "expected",
 }
 
 

@@ -141,7 +141,7 @@ def test_null_words_read_a_services_text_without_coerce():
 
 
 def test_each_option_is_in_the_signature_unless_it_cannot_move_a_score():
-    through_the_gold = {"not_labelled", "sheet", "total_rows"}
+    through_the_gold = {"not_labelled", "sheet", "total_rows", "gold_at"}
     finds_the_answers = {"at", "id_column", "encoding"}
     elsewhere = {"rules", "ground", "ocr"}  # The result names its rules. The others bear only on grounding.
     samples = {str: "x", bool: True, int: 1, list: ["x"], dict: {"n": {"weight": 2}}}
