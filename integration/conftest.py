@@ -13,6 +13,8 @@ os.environ.update(
     LITELLM_LOCAL_MODEL_COST_MAP="True",
     MLFLOW_DISABLE_TELEMETRY="true",
     MLFLOW_MODEL_CATALOG_URI="",
+    RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",  # On any system, this keeps Ray to loopback.
+    RAY_USAGE_STATS_ENABLED="0",
 )
 LOOPBACK = {None, "", "localhost", "127.0.0.1", "::1"}
 refused = []

@@ -18,7 +18,7 @@ from fieldscore.core.fields.field import Field
 from fieldscore.core.grounding import citations
 from fieldscore.core.grounding.document import Document
 from fieldscore.core.grounding.pages import Paged
-from fieldscore.core.grounding.places import Places, Sought, locate
+from fieldscore.core.grounding.places import occurs
 from fieldscore.core.labels.case import Case
 from fieldscore.core.stats.checked import NULL, VALUE
 
@@ -50,7 +50,6 @@ class Assessed:
     address: Address
     field: Field
     answer: Answer
-    places: Places | None  # Where each of its values is in the document. None if that cannot be asked.
     signals: dict[str, Any]  # None for one that is not known. Probabilities are in log odds.
     chance: float = 0.0  # That it is right.
     why: Why = Why.UNLIKELY
@@ -82,19 +81,16 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | Failur
         "document_nulls": nulls,
         **_completeness(root, leaves, document),
     }
-    sought = [
-        Sought(address, field, answer.value if type(key) is tuple else None, answer.details)
-        for (address, field, answer), key in zip(leaves, keys, strict=True)
-    ]
-    located = locate(document, sought) if document else [None] * len(leaves)
     found = []
-    for row, key, confidence, own_places in zip(leaves, keys, confidences, located, strict=True):
+    for row, key, confidence in zip(leaves, keys, confidences, strict=True):
         address, field, answer = row
         form = VALUE if type(key) is tuple else key
-        places, length, repeated, is_false = own_places or None, None, None, None
+        is_found, length, repeated, is_false = None, None, None, None
         if form == VALUE:
             length, repeated = math.log1p(len(str(answer.value))), "yes" if copies[key] > 1 else "no"
-            is_false = citations.is_false(document, field, answer.value, answer.details) if document else None
+            if document:
+                is_found = occurs(document, field, answer.value)
+                is_false = citations.is_false(document, field, answer.value, answer.details)
         signals = {
             "form": form,
             "confidence": confidence,
@@ -104,11 +100,11 @@ def with_signals(case: Case, answers: Answers, others: Sequence[Answers | Failur
             **of_document,
             "type": field.type,
             "field": field.path,
-            "grounded": None if places is None else "no" if None in places else "yes",
+            "grounded": None if is_found is None else "yes" if is_found else "no",
             "false_citation": None if is_false is None else "yes" if is_false else "no",
             "repeated": repeated,
         }
-        found.append(Assessed(address, field, answer, places, signals, is_scored=row.is_scored))
+        found.append(Assessed(address, field, answer, signals, is_scored=row.is_scored))
     return found
 
 

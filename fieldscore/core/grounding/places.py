@@ -71,6 +71,15 @@ def locate(document: Document, values: Sequence[Sought]) -> list[Places | None]:
     return [None if own is None else [_place(document, value) for value in own] for own in found]
 
 
+def occurs(document: Document, field: Field, value: Any) -> bool | None:
+    """Whether a value, or every item of a list, is in the document. None for a null, or a type that has no place."""
+    if field.scalar is None or not field.scalar.has_place or (value := to_json_type(value)) is None:
+        return None
+    items = map(to_json_type, value[:MAX_LIST_ITEMS]) if field.item and isinstance(value, list) else [value]
+    found = [bool(spans) for item in items if (spans := field.scalar.spans(item, document)) is not None]
+    return all(found) if found else None
+
+
 def _place(document: Document, value: _Value) -> Place | None:
     if not (cell := value.cell) or not cell.span:
         return None

@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import IO, Any
 
 from fieldscore.core.answers.table import AnswerRow
+from fieldscore.core.base.address import Address
 from fieldscore.core.base.wording import clip
 from fieldscore.core.grounding.document import Document, Place
+from fieldscore.core.grounding.places import Places, Sought, locate
 from fieldscore.production.review.sheet import FAILED, ReviewRow, cell_safe, shown
 from fieldscore.production.routed_case import RoutedCase, is_accepted
 from fieldscore.production.sampling import Sample
@@ -62,7 +64,18 @@ class _Context:
     """What helps a person to check one document's answers. Nothing is worked out until a row needs it."""
 
     def __init__(self, routed: RoutedCase, assessed: list[Assessed]) -> None:
-        self._routed, self._places = routed, {each.address: each.places for each in assessed}
+        self._routed, self._assessed = routed, assessed
+
+    @cached_property
+    def _places(self) -> dict[Address, Places | None]:
+        assert self._document
+        sought = [
+            Sought(
+                each.address, each.field, each.answer.value if each.signals["grounded"] else None, each.answer.details
+            )
+            for each in self._assessed
+        ]
+        return dict(zip((each.address for each in sought), locate(self._document, sought), strict=True))
 
     @cached_property
     def _document(self) -> Document | None:

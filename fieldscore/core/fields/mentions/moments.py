@@ -19,6 +19,7 @@ _DAY = r"[0-9]{1,2}(?:st|nd|rd|th|er|[ºo°](?=\s))?"
 _GAP = r"(?:[\s.,]{0,8}|\s?[/-]\s?)"
 _YEAR = r"(?:[0-9]{4}|'?[0-9]{2}(?!:[0-9]|,[0-9]))"
 _NUMERIC_DATE = re.compile(
+    r"(?=[0-9令平昭民])"  # Most positions fail here, which is quick.
     rf"(?:{_START}|(?<=[./][0-9]{{4}}-)|(?<=[./][0-9]{{2}}-)|(?<=-[0-9]{{2}}/)"  # It may end a range,
     r"|(?<=,)(?=[0-9]{1,2}/|[0-9]{4}-))"  # or follow a number in a row of CSV.
     rf"(?:[0-9]{{1,4}}( ?[./-] ?)[0-9]{{1,2}}\1[0-9]{{1,4}}(?![0-9]|\1[0-9])"
@@ -42,9 +43,9 @@ def _named_date() -> re.Pattern[str]:
     """The pattern of a date with a month's name. It starts at a number, since searching for each name is slow."""
     month = _month()
     return re.compile(
-        rf"(?<![0-9])(?<![0-9][.,:/]){_DAY}{_GAP}(?:(?:day\s+)?of\s+|de\s+)?{month}"
+        rf"(?=[0-9])(?:(?<![0-9])(?<![0-9][.,:/]){_DAY}{_GAP}(?:(?:day\s+)?of\s+|de\s+)?{month}"
         rf"(?:(?:\s+(?:del?|of)\s+|{_GAP}){_YEAR}{_END})?"
-        rf"|{_START}[0-9]{{4}}[ /.-]{month}[ /.-][0-9]{{1,2}}{_END}",
+        rf"|{_START}[0-9]{{4}}[ /.-]{month}[ /.-][0-9]{{1,2}}{_END})",
         re.IGNORECASE,
     )
 
