@@ -23,6 +23,7 @@ from ..replies.services.mapping import ServiceMapping
 from .coercion import Coercion
 from .predictions import Prediction
 from .table import NO_ANSWER_GIVEN, Answer, Answers, Items, NotARecord
+from .unknown_responses import UnknownResponses
 
 _SCORED_KEYS = frozenset({"value", "confidence", "p_null"})
 Taken = dict[str, Any]  # For each field with `from`, the key that answered it.
@@ -36,6 +37,7 @@ class AnswerReader:
         self._coercion = Coercion(options) if options.coerce else None
         self._reads_any_object = options.rules is not None and RULES[options.rules].reads_any_object
         self._services = ServiceMapping(options)
+        self._unknown = UnknownResponses()
         self._off_schema: list[Failure] = []
         self._undeclared: dict[str, int] = {}
 
@@ -43,6 +45,7 @@ class AnswerReader:
         """An answer for each of the schema's leaves, or why the case failed."""
         root, given = schema.root, prediction.failure or prediction.answers
         if type(given) is dict and root.is_plain and root.names.issuperset(given):  # Most need nothing else.
+            self._unknown.has_seen_an_answer = True
             return self._finished(root, _flat_members(root, given, Answers([], [], [], [])))
         if self._coercion:
             given = mended(given)
@@ -51,7 +54,7 @@ class AnswerReader:
         elif isinstance(given, dict):
             given, taken = self._named(root, given)
         if isinstance(given, dict) and not self._reads_any_object:
-            given = _lacks_every_field(root, given) or given
+            given = _lacks_every_field(root, given) or self._unknown.failure(root, given) or given
         if isinstance(given, Failure):
             if given.code is FailureCode.OTHER_FIELDS:
                 self._off_schema.append(given)
@@ -59,6 +62,8 @@ class AnswerReader:
         return self._finished(root, self._members(root, given, taken, Answers([], [], [], []), NO_ANSWER_GIVEN))
 
     def warn(self) -> None:
+        """Warn of what the predictions had in common. Raises `InputError` if it shows that they are not answers."""
+        self._unknown.check_run()
         self._services.warn()
         if self._undeclared:
             count = counted(sum(self._undeclared.values()), "predicted field")
@@ -68,9 +73,15 @@ class AnswerReader:
 
     def _named(self, record: RecordField, given: dict[Any, Any]) -> tuple[dict[Any, Any], Taken]:
         """A record's members under their fields' names."""
-        taken = record.aliases.taken_from(given) if record.aliases.sources and self._follows_from else {}
+        taken: Taken = {}
+        if record.aliases.sources and self._follows_from:
+            given = record.aliases.with_paths(given)
+            taken = record.aliases.taken_from(given)
         if taken or not record.names.issuperset(given):
             given = record.aliases.named(given, taken, loosely=not self._reads_any_object)
+            if record.aliases.sources and not record.others:  # These are no fields, but nor does the schema lack them.
+                for key in record.aliases.path_starts - record.names:
+                    given.pop(key, None)
         return record.with_others(given) if record.others and given else given, taken
 
     def _members(

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Any
 
+from ..base.paths import ABSENT, follow, steps_of
 from ..base.values import spelling
 
 PREDICTION_KEYS = frozenset({"id", "custom_id", "prediction", "error"})  # A field named `ID` does not take `id`.
@@ -29,8 +30,8 @@ def opaque_name(key: str) -> str:
 class Aliases(Collection[str]):
     """Iterates over the fields' names, and contains every key that answers one.
 
-    That is the name, the key of its `from` option, a pydantic alias, the key behind an opaque name, and the name in
-    another case or spacing.
+    That is the name, the key of its `from` option or the first of its path, a pydantic alias, the key behind an opaque
+    name, and the name in another case or spacing.
     """
 
     def __init__(
@@ -53,6 +54,15 @@ class Aliases(Collection[str]):
         return names
 
     @cached_property
+    def _paths(self) -> dict[str, list[str]]:
+        return {path: steps for path in self.sources.values() if len(steps := steps_of(path)) > 1}
+
+    @cached_property
+    def path_starts(self) -> set[str]:
+        """The keys at which the paths in `from` options start."""
+        return {steps[0] for steps in self._paths.values()}
+
+    @cached_property
     def _are_opaque(self) -> bool:
         return all(map(_OPAQUE.fullmatch, self._names))
 
@@ -69,13 +79,21 @@ class Aliases(Collection[str]):
     def __contains__(self, key: object) -> bool:
         if key in self._names or key in self.sources.values():
             return True
-        return key not in PREDICTION_KEYS and self.field_for(key) is not None
+        return key not in PREDICTION_KEYS and (key in self.path_starts or self.field_for(key) is not None)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
 
     def __len__(self) -> int:
         return len(self._names)
+
+    def with_paths(self, given: dict[Any, Any]) -> dict[Any, Any]:
+        """The values, and under each path of a `from` what it leads to. A key that is spelt like the path wins."""
+        if self.path_starts.isdisjoint(given):
+            return given
+        keys = {self.sources[name] for name in self.taken_from(given)}
+        found = {path: follow(given, steps) for path, steps in self._paths.items() if path not in keys}
+        return given | {path: value for path, value in found.items() if value is not ABSENT}
 
     def taken_from(self, given: Mapping[Any, Any]) -> dict[str, Any]:
         """For each field with `from`, the key that it names, if that is among those given."""

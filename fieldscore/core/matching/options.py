@@ -97,7 +97,9 @@ _fraction = _number(lambda n: 0 <= n < 1, "Give a fraction from 0 to below 1.")
 _CHECKS: dict[str, Callable[[Any], Any]] = {
     "weight": _number(lambda n: 0 <= n <= 1e6, "Give a number from 0 to 1,000,000.", as_float=True),
     "threshold": _number(lambda n: 1e-6 <= n <= 1, "Give a number above 0, and at most 1.", as_float=True),
-    "from": _as_it_is(lambda given: isinstance(given, str) and bool(given), "Give the prediction's key, as a string."),
+    "from": _as_it_is(
+        lambda given: isinstance(given, str) and bool(given), "Give the prediction's key or path, as a string."
+    ),
     "ordered": _as_it_is(lambda given: isinstance(given, bool), "Give true or false."),
     "compare": _as_it_is(callable, "Give a Python function of the gold and the answer."),
     "similarity": _as_it_is(lambda given: given in SIMILARITIES, f"Use one of {', '.join(SIMILARITIES)}."),

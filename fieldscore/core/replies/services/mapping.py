@@ -8,6 +8,7 @@ from typing import Any
 from ...base.errors import warn
 from ...base.failures import Reading
 from ...base.options import Options
+from ...base.paths import steps_of
 from ...base.wording import listed
 from ...fields.aliases import cached_spelling
 from ...fields.containers import RecordField
@@ -54,7 +55,15 @@ class ServiceMapping:
         """A record's answers. Services keep most fields flat, so `VendorName` may answer `vendor.name`."""
         answers = {}
         for name, field in record.fields.items():
-            keys = _keys_for(field.options.get("from"), found, ()) or _keys_for(prefix + name, found, record.names)
+            keys = _keys_for(source := field.options.get("from"), found, ())
+            if source and not keys and (reached := _at_path(found, steps := steps_of(source))):
+                used.update(_keys_for(steps[0], found, ()))
+                self._is_answered[field.path] = True
+                answers[name] = (
+                    _with_structure(reached[0]) if isinstance(field, RESHAPED) else self._field(field, _flat(reached))
+                )
+                continue
+            keys = keys or _keys_for(prefix + name, found, record.names)
             if not keys and field.own_record:
                 if inner := self._members(field.own_record, found, used, f"{prefix}{name} "):
                     answers[name] = inner
@@ -64,8 +73,7 @@ class ServiceMapping:
             if keys and isinstance(field, RESHAPED):
                 answers[name] = _with_structure(found[keys[0]])
             elif keys:
-                held = [found[key] if isinstance(found[key], list) else [found[key]] for key in keys]
-                answers[name] = self._field(field, [each for some in held for each in some])
+                answers[name] = self._field(field, _flat([found[key] for key in keys]))
         return answers
 
     def _field(self, field: Field, found: list[Any]) -> Any:
@@ -118,6 +126,20 @@ def _parts(found: dict[str, Any]) -> dict[str, list[Any]]:
         for name, part in found.get("parts", {}).items()
         if (some := part if isinstance(part, list) else [part])
     }
+
+
+def _flat(held: list[Any]) -> list[Any]:
+    return [each for some in held for each in (some if isinstance(some, list) else [some])]
+
+
+def _at_path(found: dict[Any, Any], steps: list[str]) -> list[Any]:
+    """All that a path leads to. A name that was found once is a list of one, so the path may give a position or not."""
+    reached: list[Any] = [found]
+    for step in steps:
+        groups = (_parts(each) if is_mention(each) else each for each in _flat(reached) if isinstance(each, dict))
+        named = [group[key] for group in groups for key in _keys_for(step, group, ())]
+        reached = named or [each for at, each in enumerate(_flat(reached)) if str(at) == step]
+    return reached
 
 
 def _keys_for(name: str | None, found: dict[Any, Any], taken: Collection[str]) -> list[Any]:
