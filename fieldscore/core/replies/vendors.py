@@ -231,6 +231,7 @@ def _is_interaction(body: Body) -> bool:
     return "status" in body and (
         word(body.get("object")) == "interaction"
         or "previous_interaction_id" in body
+        or {"created", "updated", "output_text"} <= body.keys()  # The SDK's dump of one that has no steps.
         or ("steps" in body and "total_input_tokens" in as_object(body.get("usage")))
         or any(word(step.get("type")) in ("model_output", "user_input") for step in as_objects(body.get("steps")))
     )
@@ -328,7 +329,13 @@ VENDORS = (
     Vendor("OpenAI and Mistral", {"choices", "output", "object", "custom_id", "finish_reason"}, _is_openai, _openai),
     Vendor("Anthropic", {"stop_reason", "custom_id"}, _is_anthropic, _anthropic),
     Vendor("Gemini", _GEMINI_MARKS, _is_gemini, _gemini),
-    Vendor("Gemini's Interactions", {"steps", "usage", "object"}, _is_interaction, _interaction, has_job_ids=True),
+    Vendor(
+        "Gemini's Interactions",
+        {"steps", "usage", "object", "output_text"},
+        _is_interaction,
+        _interaction,
+        has_job_ids=True,
+    ),
     Vendor("Mistral OCR", {"document_annotation", "usage_info"}, _is_mistral_ocr, _mistral_ocr),
     Vendor("Bedrock", {"output", "stopReason", "recordId", "generation", "results", "outputs"}, _is_bedrock, _bedrock),
     Vendor("Ollama", {"done", "done_reason"}, _is_ollama, _ollama),

@@ -172,6 +172,7 @@ TWO["result"]["contents"] *= 2
         (interaction(said(json.dumps(ANSWER)), status="incomplete"), "cut short"),
         (interaction(status="failed") | {"errors": [{"message": "quota"}]}, "quota"),
         (interaction(), "no readable JSON"),
+        ({"model": "m", "status": "failed", "created": "", "updated": "", "output_text": ""}, "status failed"),
         (understood(), "holds no fields"),
         (understood() | {"status": "Running"}, "running"),
         (TWO, "2 documents"),
