@@ -17,6 +17,8 @@ from ..fields.field import Field
 from ..fields.schema import Schema
 from ..grounding.citations import of_items
 from ..matching.rules import RULES
+from ..replies.annotations.fitting import Fitting
+from ..replies.annotations.mentions import Annotations
 from ..replies.reasons import other_fields
 from ..replies.services.found import ServiceFields
 from ..replies.services.mapping import ServiceMapping
@@ -49,7 +51,9 @@ class AnswerReader:
             return self._finished(root, _flat_members(root, given, Answers([], [], [], [])))
         if self._coercion:
             given = mended(given)
-        if isinstance(given, ServiceFields):
+        if isinstance(given, Annotations):
+            given, taken = Fitting(self._options).record(root, given.mentions), Taken()
+        elif isinstance(given, ServiceFields):
             given, taken = self._services.answers(root, given), Taken()
         elif isinstance(given, dict):
             given, taken = self._named(root, given)

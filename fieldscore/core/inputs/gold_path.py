@@ -11,6 +11,7 @@ from ..base.options import Options
 from ..base.values import spelling, to_json_type
 from ..base.wording import listed, show
 from ..fields.containers import RecordField
+from ..replies.annotations import tool_of
 from .answer_path import ABSENT, follow, opened, path_to, steps_of
 from .sheets.workbook import Workbook
 
@@ -38,7 +39,7 @@ def gold_taken_at(
         inner = about_the_case(gold, declared or ABOUT_THE_CASE)
         ids = _ids(gold, column) | _ids(outer, column)
         gold = {key: each for key, each in gold.items() if key in declared or not (key in inner or key in ids)}
-        return inner | about | ids | (gold if "gold" in declared else {"gold": gold})
+        return inner | about | ids | (gold if "gold" in declared or tool_of(gold, declared) else {"gold": gold})
 
     records = _rows(source, [path, steps[0]], options) if isinstance(source, Workbook) else source
     return replace(records, rows=((place, taken(place, each)) for place, each in records))
@@ -55,7 +56,7 @@ def _rows(book: Workbook, names: list[str], options: Options) -> Located:
     return Located(book.name, [(place, dict(zip(body.header, row, strict=False))) for place, row in body.rows])
 
 
-def check_not_wrapped(place: str, reference: Any, root: RecordField) -> None:
+def check_not_wrapped(reference: Any, root: RecordField) -> None:
     """Refuse gold that has none of the schema's fields at its top, but has some further in."""
     if type(reference) is not dict or not root.names.isdisjoint(reference) or root.others:
         return
@@ -65,4 +66,4 @@ def check_not_wrapped(place: str, reference: Any, root: RecordField) -> None:
     others = {key: each for key, each in gold.items() if key not in (*ABOUT_THE_CASE, "prediction")}
     if path := path_to(root.names, {"gold": others} if "gold" in reference else others):
         remedy = Advice('To read them from "{}", {add gold_at:{}}.', path)
-        raise InputError("this gold has none of the schema's fields at its top. ", remedy, at=place)
+        raise InputError("this gold has none of the schema's fields at its top. ", remedy)

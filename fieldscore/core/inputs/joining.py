@@ -15,6 +15,7 @@ from ..base.located import Located, peek
 from ..base.values import spelling
 from ..base.wording import counted, listed, show
 from ..labels.case import Case
+from ..replies.annotations.mentions import Annotations
 from ..replies.vendors import NAMES_FOR_A_REPLY
 from .file_names import pair_names
 from .order_check import OrderWatch, check_for_id_column, check_numbering
@@ -33,6 +34,7 @@ class Joining:
     gold_is_folder: bool = False
     run_is_folder: bool = False
     may_be_a_part: bool = False  # Whether the cases may be only some of those that the run answers.
+    left_out: Sequence[str] = ()  # Predictions with these ids are passed over, since nobody labelled their documents.
 
 
 def with_ids_from_answers(records: Located, column: str, declared: Collection[str], seen: Keys) -> Located:
@@ -116,6 +118,8 @@ def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) 
                 at=place,
             )
         if has_an_order:
+            if type(prediction.answers) is Annotations:
+                _check_same_text(case, prediction.answers.text, place)
             order.see(case, record, prediction.answers)
             ids.append(prediction.id)
         yield case, prediction
@@ -123,6 +127,14 @@ def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) 
     if any(ids) and not head[0].has_id:
         check_numbering(ids, name)
         warn("The predictions have ids but the cases have none, so they are joined by position.")
+
+
+def _check_same_text(case: Case, text: str | None, place: str) -> None:
+    if text and isinstance(case.state, str) and case.state and text.split() != case.state.split():
+        raise InputError(
+            f"this prediction is joined by position to {case.place}, which has another text. Give both sides ids.",
+            at=place,
+        )
 
 
 class _ById:
@@ -185,6 +197,7 @@ def _join_by_id(
 
     predictions.take(None)
     passed_over = {names.get(key, key) for key in (_key(case.id) for case in how.sampled_from)}
+    passed_over.update(_key(each) + suffix for each in how.left_out)
     unknown = {key: predictions.places[key] for key in predictions.waiting if key not in passed_over}
     if how.run_is_folder and joined:
         others = [key for key in unknown if _is_other_file(key, predictions.waiting[key], suffix, declared)]

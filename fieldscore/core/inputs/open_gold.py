@@ -1,6 +1,6 @@
 """Whatever holds gold in memory, as records."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,7 +14,9 @@ from ..fields.envelopes import score_of_sibling
 from ..fields.schema import Schema
 from ..labels.case import WithSchema
 from ..labels.gold_reader import warn_of_scores
-from .answer_path import steps_of
+from ..replies.annotations import Tool, tool_of
+from ..replies.annotations.label_studio import check_not_minimal
+from .answer_path import opened, steps_of
 from .case_schemas import SchemasById
 from .conventions import GoldConventions
 from .gold_path import check_not_wrapped, gold_taken_at
@@ -31,11 +33,11 @@ class OpenedReferences:
     records: Located
     schema: Schema | None
     is_inferred: bool = False
-    is_sheet: bool = False
     set_aside: tuple[str, ...] = ()  # Keys that inferring took for ours, such as `state`, and so for no field.
     own_schemas: tuple[Schema, ...] = ()  # Those that come with the records, if any do.
-    conventions: GoldConventions | None = None  # How a sheet writes its numbers and dates.
+    conventions: GoldConventions | None = None  # How numbers and dates are written, if the gold has them as text.
     keys: Keys = field(default_factory=dict)  # Of the records read so far, if there is an `id_column` to look for.
+    left_out: Sequence[str] = ()  # The ids of documents that nobody labelled.
 
     def warn_if_inferred(self) -> None:
         if self.is_inferred and self.own_schemas:
@@ -93,13 +95,36 @@ def open_gold(
         head, rows = peek(source)
         source = replace(source, rows=rows)
         first = head and (head[1].record if isinstance(head[1], Keyed) else head[1])
-        if head and needs_gold and path is None and isinstance(schema, Schema):
-            check_not_wrapped(head[0], first, schema.root)
+        first = opened(first) if isinstance(first, str) else first
+        if tool := tool_of(first, declared):
+            return _open_annotated(tool, source, schema, options, needs_gold)
+        if head and needs_gold and path is None:
+            with errors_at(head[0]):
+                check_not_minimal(first, schema is not None)
+                if isinstance(schema, Schema):
+                    check_not_wrapped(first, schema.root)
     if isinstance(schema, SchemasById):
         return _open_by_id(source, schema, options)
     if isinstance(source, Workbook):
         return _open_workbook(source, schema, options, answered)
     return _open_records(source, schema, options, answered)
+
+
+def _open_annotated(
+    tool: Tool, source: Located, schema: Schema | SchemasById | None, options: Options, needs_gold: bool
+) -> OpenedReferences:
+    from .annotated_gold import AnnotatedGold  # Other runs start sooner.
+
+    gold = AnnotatedGold(tool, source, options, needs_gold)
+    common = OpenedReferences(source, None, conventions=gold.conventions, keys=gold.keys, left_out=gold.left_out)
+    if isinstance(schema, SchemasById):
+        own = schema.of([about["id"] or place for place, about, _ in gold.documents])
+        pairs = zip(gold.records([each.root for each in own]), own, strict=True)
+        rows = [(place, WithSchema(record, each)) for (place, record), each in pairs]
+        return replace(common, records=Located(source.name, rows), own_schemas=tuple(own))
+    one = schema or _compile(gold.inferred_fields(), source.name)
+    records = Located(source.name, list(gold.records([one.root] * len(gold.documents))))
+    return replace(common, records=records, schema=one, is_inferred=schema is None)
 
 
 def documents_in(book: Workbook, schema: Schema | None, options: Options) -> Workbook | Located:
@@ -172,7 +197,7 @@ def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answ
         warn_of_scores()
     conventions = GoldConventions(options)
     records = gold_records(body, book.name, schema, options, conventions)
-    return OpenedReferences(records, schema, is_inferred, True, set_aside, conventions=conventions, keys=keys)
+    return OpenedReferences(records, schema, is_inferred, set_aside, conventions=conventions, keys=keys)
 
 
 def _open_records(records: Located, schema: Schema | None, options: Options, answered: Answered) -> OpenedReferences:

@@ -46,7 +46,7 @@ def open_run(
     if options.limit is not None:
         cases = limit_cases(population, options.limit)
     is_unused = options.null_words or ((options.date_order or options.decimal) and not is_sheet)
-    if is_unused and not options.coerce and not gold.is_sheet:
+    if is_unused and not options.coerce and not gold.conventions:
         warn(
             Advice("Null words, date order and decimal mark apply to answers only with {coerce}"),
             Advice(" (coerce=True)", code=Code.IN_PYTHON),
@@ -55,7 +55,7 @@ def open_run(
         )
     declared = {name for own in gold.own_schemas for name in own.fields}
     gold_is_folder, run_is_folder = (isinstance(each, FolderRecords) for each in (references, predictions))
-    how = Joining(options.missing, population, declared, gold_is_folder, run_is_folder, may_be_a_part)
+    how = Joining(options.missing, population, declared, gold_is_folder, run_is_folder, may_be_a_part, gold.left_out)
     joined = join(cases, records, how)
     run = conventions.watching(pair for pair in joined if not (pair[0].watched and pair[0].watched.is_left_out))
     if options.id_column is not None and needs_gold:  # Documents without gold come with their ids already taken.

@@ -13,6 +13,7 @@ from ..base.limits import MAX_NESTING
 from ..base.located import Located, located
 from ..base.values import model_values, spelling, to_json_type
 from ..fields.envelopes import unwrap
+from ..replies.annotations import docile, label_studio, tool_of
 from .sheets.workbook import Workbook
 from .tables.frames import decoded_rows, table_workbook
 
@@ -22,6 +23,9 @@ Keys = dict[Any, None]  # In the order in which they were met.
 def shaped(source: Any, name: str, declared: Mapping[str, Any]) -> Located | Workbook:
     if isinstance(source, Located | Workbook):
         return source
+    whole = source.value if isinstance(source, JsonFile) else source
+    if type(whole) is dict and (annotated := _annotated(whole, source.name if whole is not source else name, declared)):
+        return annotated
     if isinstance(source, JsonFile):
         records = document_records(source, declared)
         if not source.is_past_limit:
@@ -36,6 +40,14 @@ def shaped(source: Any, name: str, declared: Mapping[str, Any]) -> Located | Wor
     if not declared:
         return records
     return Located(name, ((place, _with_declared_names(each, declared)) for place, each in records))
+
+
+def _annotated(whole: dict[Any, Any], name: str, declared: Mapping[str, Any]) -> Located | None:
+    """The records in an annotation tool's object, which would otherwise be taken for a wrapper around an array."""
+    if tool_of(whole, declared):
+        return Located(name, [(name, whole)])
+    documents = docile.documents(whole) if declared.keys().isdisjoint(whole) else None
+    return keyed_records(name, documents, ()) if documents else None
 
 
 def _with_declared_names(record: Any, declared: Mapping[str, Any]) -> Any:
@@ -75,6 +87,8 @@ def with_id_from(column: str, records: Located, declared: Mapping[str, Any], see
     def identified(record: Any) -> Any:
         if not isinstance(plain := to_json_type(record), dict):
             return record
+        if "data" in plain and "data" not in declared and label_studio.recognises(plain):
+            plain = label_studio.with_data_keys(plain)
         seen.update(dict.fromkeys(plain))
         if (key := column if column in plain else next(filter(is_the_column, plain), None)) is None:
             return record

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..base.failures import FailureCode
 from ..base.values import to_json_type
 from ..base.wording import show
+from .annotations import TOOLS
 from .calls import ARGUMENT_KEYS, CALL_HOLDERS, ToolCalls, arguments_of
 from .messages import (
     TEXT_TYPES,
@@ -350,5 +351,6 @@ VENDORS = (
         content_understanding.content_understanding,
         has_job_ids=True,
     ),
+    *(Vendor(tool.name, tool.marks, tool.recognises, tool.prediction) for tool in TOOLS),
 )
 RESPONSE_KEYS = frozenset({"response", "role"}).union(ARGUMENT_KEYS, CALL_HOLDERS, *(each.marks for each in VENDORS))
