@@ -29,9 +29,10 @@ class UnknownResponses:
         if root.names.issuperset(given) or root.names.issubset(given):
             self.has_seen_an_answer = True
             return None
-        known = root.names | root.about | scores_beside(given, root.fields, {})[1]
         top = {key: value for key, value in given.items() if key in root.names}
-        others = {key: value for key, value in given.items() if key not in known and _may_hold_fields(value)}
+        others = {key: value for key, value in given.items() if key not in top and _may_hold_fields(value)}
+        for key in root.about | scores_beside(others, root.fields, {})[1]:
+            others.pop(key, None)
         inside = (each for key, value in others.items() for each in _objects(root, value, str(key), 1))
         if better := [(len(fields), path) for path, fields in inside if _answers_better(fields, top)]:
             path = max(better, key=lambda each: each[0])[1]

@@ -7,21 +7,15 @@ from typing import Any
 
 from ..answers.predictions import Prediction, PredictionRecord
 from ..base.errors import Advice, InputError, warn
-from ..base.json_text import parse_json
 from ..base.keyed import ROWS, Keyed
 from ..base.located import Located
-from ..base.values import to_json_type
+from ..base.paths import ABSENT, follow, opened, steps_of
 from ..base.wording import listed, show
 from ..fields.containers import RecordField
 from ..labels.case import Case
 from ..replies.reply_json import find_object
 
-ABSENT = object()
 _LOOKED_AT = 5  # Predictions, and levels of each, in search of a path to suggest.
-
-
-def steps_of(path: str) -> list[str]:
-    return path.replace("[", ".").replace("]", "").strip(".").split(".")
 
 
 def taken_at(path: str, records: Located) -> Located:
@@ -52,22 +46,6 @@ def taken_at(path: str, records: Located) -> Located:
             raise InputError(problem, Advice("Correct {at}."), at=records.name)
 
     return replace(records, rows=rows(), are_parsed=False)
-
-
-def opened(value: Any) -> Any:
-    value = to_json_type(value)
-    return parsed if isinstance(value, str) and isinstance(parsed := parse_json(value), dict | list) else value
-
-
-def follow(value: Any, steps: list[str]) -> Any:
-    for step in steps:
-        value = opened(value)
-        if isinstance(value, list):
-            value = {str(at): item for at, item in enumerate(value)}
-        value = value.get(step, ABSENT) if isinstance(value, dict) else ABSENT
-        if value is ABSENT:
-            break
-    return value
 
 
 def _in_reply(reply: Any, steps: list[str]) -> Any:

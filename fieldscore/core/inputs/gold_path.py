@@ -8,11 +8,12 @@ from ..base.errors import Advice, InputError, errors_at
 from ..base.keyed import ROWS, Keyed
 from ..base.located import ABOUT_THE_CASE, Located, about_the_case, as_object
 from ..base.options import Options
+from ..base.paths import ABSENT, follow, opened, steps_of
 from ..base.values import spelling, to_json_type
 from ..base.wording import listed, show
 from ..fields.containers import RecordField
 from ..replies.annotations import tool_of
-from .answer_path import ABSENT, follow, opened, path_to, steps_of
+from .answer_path import path_to
 from .sheets.workbook import Workbook
 
 

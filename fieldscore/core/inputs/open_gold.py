@@ -9,6 +9,7 @@ from ..base.errors import GOLD, SCHEMA, SWAPPED, Advice, Code, InputError, error
 from ..base.keyed import Keyed, KeyedRecords, keyed_reference
 from ..base.located import Answered, Located, as_id, as_object, peek
 from ..base.options import Options
+from ..base.paths import opened, steps_of
 from ..base.wording import counted, listed, show
 from ..fields.envelopes import score_of_sibling
 from ..fields.schema import Schema
@@ -16,7 +17,6 @@ from ..labels.case import WithSchema
 from ..labels.gold_reader import warn_of_scores
 from ..replies.annotations import Tool, tool_of
 from ..replies.annotations.label_studio import check_not_minimal
-from .answer_path import opened, steps_of
 from .case_schemas import SchemasById
 from .conventions import GoldConventions
 from .gold_path import check_not_wrapped, gold_taken_at
