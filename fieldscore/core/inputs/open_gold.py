@@ -189,6 +189,8 @@ def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answ
     set_aside: tuple[str, ...] = ()
     if is_inferred := schema is None:
         _check_not_predictions(keys, body.place)
+        with errors_at(body.place):
+            check_not_minimal(keys, has_schema=False)
         fields, set_aside = infer_from_sheet(body, options, answered)
         schema = _compile(fields, book.name)
     assert schema is not None

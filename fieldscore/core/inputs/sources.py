@@ -10,10 +10,10 @@ from ..base.failures import Failure, FailureCode
 from ..base.json_text import nests_too_deep
 from ..base.keyed import JsonFile, Keyed, LongNumber, document_records, keyed_records
 from ..base.limits import MAX_NESTING
-from ..base.located import Located, located
+from ..base.located import Located, located, peek
 from ..base.values import model_values, spelling, to_json_type
 from ..fields.envelopes import unwrap
-from ..replies.annotations import docile, label_studio, tool_of
+from ..replies.annotations import MARKS, docile, label_studio, tool_of
 from .sheets.workbook import Workbook
 from .tables.frames import decoded_rows, table_workbook
 
@@ -21,8 +21,10 @@ Keys = dict[Any, None]  # In the order in which they were met.
 
 
 def shaped(source: Any, name: str, declared: Mapping[str, Any]) -> Located | Workbook:
-    if isinstance(source, Located | Workbook):
+    if isinstance(source, Located):
         return source
+    if isinstance(source, Workbook):
+        return _annotated_rows(source, declared) or source
     whole = source.value if isinstance(source, JsonFile) else source
     if type(whole) is dict and (annotated := _annotated(whole, source.name if whole is not source else name, declared)):
         return annotated
@@ -35,7 +37,7 @@ def shaped(source: Any, name: str, declared: Mapping[str, Any]) -> Located | Wor
         members = {key: _with_declared_names(member, declared) for key, member in source.items()}
         return keyed_records(name, members, declared) or located(source, name)
     if type(source) is not list and (table := table_workbook(source, name)):
-        return table
+        return _annotated_rows(table, declared) or table
     records = located(decoded_rows(source), name)
     if not declared:
         return records
@@ -48,6 +50,26 @@ def _annotated(whole: dict[Any, Any], name: str, declared: Mapping[str, Any]) ->
         return Located(name, [(name, whole)])
     documents = docile.documents(whole) if declared.keys().isdisjoint(whole) else None
     return keyed_records(name, documents, ()) if documents else None
+
+
+def _annotated_rows(table: Workbook, declared: Mapping[str, Any]) -> Located | None:
+    """The rows of a DataFrame, a `Dataset` or Parquet as records, if they are an annotation tool's."""
+    if table.is_saved_by_people:
+        return None
+    rows = iter(table.sheets[0].rows())
+    _, header = next(rows)
+    if MARKS.isdisjoint(header):
+        return None
+    head, records = peek((place, dict(zip(header, map(_unpadded, cells), strict=True))) for place, cells in rows)
+    return Located(table.name, list(records)) if head and tool_of(head[1], declared) else None
+
+
+def _unpadded(cell: Any, depth: int = 0) -> Any:
+    """A cell as JSON, without the nulls that Arrow adds to give all objects the same keys."""
+    cell = to_json_type(cell) if depth <= MAX_NESTING else None
+    if isinstance(cell, dict):
+        return {key: _unpadded(each, depth + 1) for key, each in cell.items() if each is not None}
+    return [_unpadded(each, depth + 1) for each in cell] if isinstance(cell, list) else cell
 
 
 def _with_declared_names(record: Any, declared: Mapping[str, Any]) -> Any:

@@ -250,3 +250,12 @@ def test_a_tools_records_may_be_wrapped_be_json_strings_or_have_a_schema_each(tm
     assert score({"b": {"vendor": "Acme"}}, [{"id": "b", "v": one}], gold_at="v")["exact"] == 1
     saved(tmp_path / "a.json", SCHEMA)
     assert score({"a": RIGHT}, [one], tmp_path)["exact"] == 0.5
+
+
+def test_a_table_of_a_tools_records_is_read_as_its_file_is(tmp_path):
+    import pandas as pd
+
+    tasks = [task(1, BOTH, predictions=[BOTH]), task(2, BOTH, predictions=[BOTH[:1]])]
+    pd.DataFrame(tasks).to_parquet(path := tmp_path / "tasks.parquet")
+    for table in (pd.DataFrame(tasks), path, pd.read_parquet(path)):
+        assert score(table, table)["exact"] == 0.75

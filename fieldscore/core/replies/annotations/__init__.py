@@ -23,11 +23,11 @@ TOOLS = (
     Tool("DocILE", docile.MARKS, docile.recognises, docile.prediction, docile.gold),
     Tool("langextract", langextract.MARKS, langextract.recognises, langextract.prediction, langextract.gold),
 )
-_MARKS = frozenset[str]().union(*(tool.marks for tool in TOOLS))
+MARKS = frozenset[str]().union(*(tool.marks for tool in TOOLS))
 
 
 def tool_of(record: Any, declared: Container[str]) -> Tool | None:
-    if not isinstance(record, dict) or _MARKS.isdisjoint(record):
+    if not isinstance(record, dict) or MARKS.isdisjoint(record):
         return None
-    marks = {key for key in _MARKS.intersection(record) if key not in declared}
+    marks = {key for key in MARKS.intersection(record) if key not in declared}
     return next((tool for tool in TOOLS if marks & tool.marks and tool.recognises(record)), None)

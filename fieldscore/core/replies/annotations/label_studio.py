@@ -36,8 +36,8 @@ def check_not_minimal(record: Any, has_schema: bool) -> None:
     is_minimal = isinstance(record, dict) and {"annotation_id", "annotator", "lead_time"} <= record.keys()
     if is_minimal and (not has_schema or any(map(as_objects, record.values()))):
         raise InputError(
-            "this is Label Studio's JSON-MIN, which mixes a task's data with its labels and does not say which "
-            "regions belong together. Export the project as JSON."
+            "this is Label Studio's JSON-MIN or CSV, which mixes a task's data with its labels and does not say "
+            "which regions belong together. Export the project as JSON."
         )
 
 

@@ -13,7 +13,7 @@ _NOT_RUN = 'its "extractions" are null'
 
 
 def recognises(body: Body) -> bool:
-    if not body["extractions"]:
+    if body["extractions"] in (None, []):
         return {"document_id", "text"} <= body.keys()
     return any({"extraction_class", "extraction_text"} <= each.keys() for each in as_objects(body["extractions"]))
 
