@@ -38,5 +38,7 @@ from .report.html.result import write_report as write_report
 from .report.html.tagging import write_tagging_report as write_tagging_report
 from .runner import RunSummary as RunSummary
 from .runner import run as run
+from .trends.api import trend as trend
+from .trends.following import Trend as Trend
 
 __version__: str

@@ -175,6 +175,7 @@ _HUB_ENTRY = r"- dataset:\n(?:  .*\n)+?  notes: .?macro_family_exact(?:.*\n)(?:(
 REPORT = Kind("a report", _text_like(f'{_PAGE}<p class="fs-brand">typed-extraction</p>', "</html>"), _HTML)
 COMPARISON = Kind("a comparison", _text_like(r"\| System +\| +Cases \| +Fields \|", rf"{_SIGNATURE}\n.+"), _MARKDOWN)
 GATES_MARKDOWN = Kind("a table of gates", _text_like("### Extraction gates: ", _SIGNATURE), _MARKDOWN)
+TREND = Kind("a trend", lambda path: False, _HTML)
 HUB_ENTRY = Kind("our entry for the Hub", _text_like(_HUB_ENTRY), _YAML)
 BOARD_PAGE = Kind("a leaderboard", _text_like(f'{_PAGE}<div class="fs-board">', "</html>"), _HTML)
 BOARD_MARKDOWN = Kind(

@@ -1,12 +1,14 @@
 """What the commands that rank, gate or set a threshold share."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fieldscore.core.base.errors import InputError
+from fieldscore.core.base.errors import Code, InputError
 from fieldscore.core.base.rates import read_rate
 from fieldscore.core.base.wording import show
 from fieldscore.outputs import Kind, write_output
@@ -40,6 +42,17 @@ def markdown_file(markdown: Path | None, *others: Path | None, as_json: bool) ->
     if STANDARD_OUTPUT in others or (markdown == STANDARD_OUTPUT and as_json):
         raise InputError("Only --markdown can be printed with -, and not beside --json. Give the name of a file.")
     return None if markdown == STANDARD_OUTPUT else markdown
+
+
+@contextmanager
+def offering(unpaired: str | None) -> Iterator[None]:
+    """Where predictions are for other cases, add how to compare different documents, if that is given."""
+    try:
+        yield
+    except InputError as error:
+        if unpaired and error.code in (Code.OTHER_CASES, Code.LOOKS_SWAPPED):
+            raise InputError(error, f" To compare different documents, {unpaired}.") from None
+        raise
 
 
 def put_markdown(path: Path, kind: Kind, text: str) -> None:

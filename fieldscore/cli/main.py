@@ -19,7 +19,7 @@ from fieldscore.core.base.errors import InputError, InputWarning
 _TASKS = {
     "Start without labels": ("label",),
     "Score a system": ("score", "schema", "tags"),
-    "Compare and gate": ("compare", "check"),
+    "Compare and gate": ("compare", "check", "trend"),
     "Skip review": ("threshold", "calibrate", "route", "review", "audit"),
     "Run a model": ("run",),
     "Use the benchmark": ("cases", "submit", "leaderboard"),
@@ -31,6 +31,7 @@ _LONG_RUNNING = {
     "run",
     "route",
     "audit",
+    "trend",
     "label",
     "review",
 }  # These stream or serve, and must free what they have used.

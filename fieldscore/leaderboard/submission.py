@@ -35,13 +35,13 @@ class Submission:
     @classmethod
     def of(cls, result: Result, facts: Facts, cases: str) -> "Submission":
         table = table_of(result)
-        worst = _at_worst(MEASURES[HEADLINE], table)
+        worst = at_its_worst(MEASURES[HEADLINE], table)
         interval = interval_of(MEASURES[HEADLINE], worst, LEVEL)
         assert interval, "a run with no scored field has no headline"
         documents = table.evidence.documents
         named = sorted(zip(documents.codes.tolist(), table.evidence.digests, strict=True))
         pairing = hashlib.sha256(ascii((list(documents.values), named)).encode()).hexdigest()[:16]
-        measures = {name: measure(_at_worst(measure, table)) for name, measure in (COUNTS | MEASURES).items()}
+        measures = {name: measure(at_its_worst(measure, table)) for name, measure in (COUNTS | MEASURES).items()}
         as_scored = differing({name: result[name] for name in measures}, measures)
         sums = sums_of(MEASURES[HEADLINE], worst)
         return cls(facts, cases, result.signature, measures, as_scored, interval, pairing, sums)
@@ -55,7 +55,7 @@ class Submission:
         """Each family's share of exact fields."""
         return dict(sorted(zip(self.sums.labels, np.divide(*self.sums.totals()).tolist(), strict=True)))
 
-    def to_json(self) -> str:
+    def to_json(self, **more: Any) -> str:
         """The result as JSON with a line for each key, so that the facts are readable and the sums compact."""
         columns = {"document": self.sums.document, "right": self.sums.part, "fields": self.sums.whole}
         content = {
@@ -74,7 +74,7 @@ class Submission:
                 for at, family in enumerate(self.sums.labels)
             },
         }
-        lines = (f'"{key}": {json.dumps(value, separators=(",", ":"))}' for key, value in content.items())
+        lines = (f'"{key}": {json.dumps(value, separators=(",", ":"))}' for key, value in (content | more).items())
         return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
@@ -83,7 +83,7 @@ def differing(measures: dict[str, Any], others: dict[str, Any]) -> dict[str, Any
     return {name: value for name, value in measures.items() if value != others[name]}
 
 
-def _at_worst(measure: Measure, table: Table) -> Table:
+def at_its_worst(measure: Measure, table: Table) -> Table:
     if measure in (hallucination, miss):  # Failures alone can leave these undefined. Others may lack confidences.
         return worst_table(measure, table, table.evidence.failed)
     return at_worst(measure, table, table.evidence.failed) if measure.better else table

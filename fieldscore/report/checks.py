@@ -41,11 +41,13 @@ def load_gates(source: Mapping[str, Any] | str | os.PathLike[str]) -> Callable[.
     with errors_at(place, about="gates"):
         gates = read_gates(given)
 
-    def check_result(result: Result, baseline: Result | None, level: float, seed: int) -> Checks:
+    def check_result(
+        result: Result, baseline: Result | None, level: float, seed: int, unpaired: bool = False
+    ) -> Checks:
         with errors_at(place, about="gates"):
             validate(gates, result, has_baseline=baseline is not None)
         notes = list(filter(None, (sample_note(result), failure_note("the system", result))))
-        return Checks(check_gates(gates, result, baseline, level, seed), result.signature, notes)
+        return Checks(check_gates(gates, result, baseline, level, seed, unpaired), result.signature, notes)
 
     return check_result
 
@@ -57,6 +59,7 @@ def check(
     baseline: Result | None = None,
     level: float = 0.95,
     seed: int = 0,
+    unpaired: bool = False,
 ) -> Checks:
     """Hold a result to gates.
 
@@ -66,6 +69,7 @@ def check(
         baseline: Another system's result on the same cases, for `max_drop`.
         level: The confidence of intervals, and of a drop's being beyond noise.
         seed: For the permutation test.
+        unpaired: The baseline was scored on other documents, so a drop is judged by a two-sample test.
 
     Raises:
         InputError: A name or key does not exist, or a limit makes no sense. A gate that fails is reported, not raised.
@@ -74,4 +78,4 @@ def check(
     check_level_and_seed(level, seed)
     if not isinstance(result, Result):
         raise InputError(f"Only a result can be checked, not {show(result)}. Call fieldscore.score first.")
-    return load_gates(gates)(result, baseline, level, seed)
+    return load_gates(gates)(result, baseline, level, seed, unpaired)

@@ -91,7 +91,8 @@ def findings(result: Result, most: int = _SHOWN) -> list[Finding]:
 
 def moved_causes(result: Result, baseline: Result) -> dict[str, tuple[float, float]]:
     """The points that each cause cost before and after, for the few that changed most."""
-    causes = list(compare(result, baseline).causes.items())[: _SHOWN + 1]
+    # Causes need no pairing.
+    causes = list(compare(result, baseline, unpaired=True).causes.items())[: _SHOWN + 1]
     points = {cause: (100 * costs["baseline"], 100 * costs["value"]) for cause, costs in causes}
     return {cause: (before, after) for cause, (before, after) in points.items() if round(after - before, 1)}
 

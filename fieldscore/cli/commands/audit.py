@@ -11,6 +11,7 @@ from fieldscore.cli.output import print_json
 from fieldscore.core.base.declarations import options_of
 from fieldscore.production import auditing
 from fieldscore.production.batch import CORRECTION_OPTIONS, FILE_OPTIONS
+from fieldscore.trends.audits import FORMAT, VERSION
 
 BROKEN = 1
 
@@ -31,7 +32,7 @@ def audit(
     """Read a person's review, and say whether the policy's promise held. Exits with 1 if it is broken."""
     found = auditing.audit(routed, cases, policy, reviews, out=out, gold=gold, **given)
     if as_json:
-        print_json(found.summary())
+        print_json({"format": FORMAT, "version": VERSION, **found.summary()})
     else:
         from fieldscore.cli.batch_views import print_audit
 

@@ -1,6 +1,7 @@
 """`typed-extraction compare`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,9 @@ def compare(
         list[str] | None, typer.Option(metavar="LABEL", help="What to call each system, once for each file.")
     ] = None,
     measure: Annotated[str, typer.Option(metavar="NAME", help="The measure or slice that decides.")] = HEADLINE,
+    unpaired: Annotated[
+        bool, typer.Option("--unpaired", help="Compare different documents, given as CASES_A A CASES_B B.")
+    ] = False,
     markdown: shared.MarkdownOption = None,
     fields: Annotated[
         Path | None, typer.Option(metavar="FILE.jsonl", help="Write every field that was fixed or broken.")
@@ -43,10 +47,18 @@ def compare(
     seed: shared.SeedOption = 0,
     as_json: JsonFlag = False,
 ) -> None:
-    """Say which system is better on the same cases. Three or more are printed as Markdown."""
+    """Say which system is better. Three or more are printed as Markdown."""
     check_level_and_seed(level, seed)
     table = shared.markdown_file(markdown, fields, report, as_json=as_json)
     check_outputs([(table, COMPARISON), (fields, CHANGES), (report, REPORT)], [*inputs.files, *predictions])
+    golds = [inputs] * len(predictions)
+    if unpaired:
+        if len(predictions) < 3 or len(predictions) % 2 == 0:
+            raise InputError("With --unpaired, each run follows its own cases: compare CASES_A A CASES_B B --unpaired.")
+        if fields or report:
+            raise InputError("--fields and --report show fixed and broken fields, which --unpaired has none of.")
+        golds = [inputs, *(replace(inputs, cases=str(path), _family_warnings={}) for path in predictions[1::2])]
+        predictions = predictions[::2]
     if len(predictions) < 2:
         raise InputError("Comparing needs two or more files of predictions. To measure one, use score.")
     names = run_names(predictions, name)
@@ -55,8 +67,9 @@ def compare(
     check_no_passages(no_passages, report)
     if report and (len(predictions), measure, level, seed) != (2, HEADLINE, 0.95, 0):
         raise InputError("--report shows two systems, with the default --measure, --level and --seed. Run it so.")
-    results = {label: inputs.score(path) for label, path in zip(names, predictions, strict=True)}
-    standings = rank(results, measure=measure, level=level, seed=seed)
+    with shared.offering(None if unpaired else "give CASES_A A CASES_B B --unpaired"):
+        results = {label: gold.score(path) for label, gold, path in zip(names, golds, predictions, strict=True)}
+    standings = rank(results, measure=measure, level=level, seed=seed, unpaired=unpaired)
     if fields:
         _write_changes(standings, fields)
     if report:

@@ -16,6 +16,7 @@ from fieldscore.leaderboard.hub_entry import TASKS, entry_yaml, why_no_entry
 from fieldscore.leaderboard.submission import Submission
 from fieldscore.outputs import HUB_ENTRY, RESULT, check_outputs, write_output
 from fieldscore.report.plain import plain
+from fieldscore.trends.results import to_store
 
 
 @takes_inputs
@@ -37,9 +38,9 @@ def submit(
         raise InputError("a board reads visible files that end in .json. Name the result so.", at=out)
     cases, entry = _title(inputs), out.parent / ".eval_results" / f"{out.stem}.yaml"
     check_outputs([(out, RESULT), (entry if cases in TASKS else None, HUB_ENTRY)], [*inputs.files, predictions])
-    run = Submission.of(inputs.score(predictions), facts, cases)
+    run = Submission.of(result := inputs.score(predictions), facts, cases)
     reason = why_no_entry(run, has_own_gold=any(inputs.files) or inputs.options.not_labelled is not None)
-    write_text(out, run.to_json())
+    write_text(out, run.to_json(trend=to_store(result)))
     print(plain(f"{model} scores {percent(run.headline)} ({cells.interval(run)}) on {cases}. Wrote {out}."))
     if reason:
         print(plain(f"There is no entry for the Hub: {reason}."))

@@ -24,6 +24,7 @@ class Code(StrEnum):
     BROKEN_SYNTAX = auto()
     PAST_LIMIT = auto()
     LOOKS_SWAPPED = auto()
+    OTHER_CASES = auto()
     PAYMENT_REQUIRED = auto()
     GIVE_SCHEMA = auto()
     SAVE_SCHEMA = auto()

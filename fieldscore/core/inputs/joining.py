@@ -88,7 +88,9 @@ def _check_not_a_case(place: str, record: dict[Any, Any], declared: Collection[s
     if "gold" not in record or not ("fields" in record or "id" in record):
         return
     if not any(key in declared or key in ("prediction", "error", *NAMES_FOR_A_REPLY) for key in record):
-        raise InputError(f'this has "gold" and no "prediction", so it is a case. {SWAPPED}', at=place)
+        raise InputError(
+            f'this has "gold" and no "prediction", so it is a case. {SWAPPED}', at=place, code=Code.OTHER_CASES
+        )
 
 
 def _key(case_id: str) -> str:
@@ -213,6 +215,7 @@ def _join_by_id(
             f"no case has the id {listed(unknown)}.{lacking} "
             "Correct the ids, or check that these predictions are for these cases.",
             at=next(iter(unknown.values())),
+            code=Code.OTHER_CASES,
         )
     if not missing or how.missing == "fail":
         return

@@ -1,4 +1,4 @@
-"""Two systems on the same cases."""
+"""Two systems on the same cases, or unpaired, each on its own."""
 
 import math
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.errors import InputError
+from ..base.errors import Advice, InputError
 from ..base.rates import read_rate
 from ..base.wording import counted, listed, show
 from ..judging.table import Table
@@ -17,17 +17,19 @@ from ..measures.accuracy import HEADLINE
 from ..measures.measure import Measure, system_measures
 from ..stats.intervals import check_level_and_seed
 from ..stats.multiple_tests import holm_factors
+from ..stats.permutation import PairedTest
 from ..stats.sequential import questions_needed
 from .cause_costs import costs_of_causes
 from .changes import fixed_fields, fixed_rows
-from .differences import TOO_CLOSE, UNCHANGED, Difference, Tested, Tester
+from .differences import TOO_CLOSE, UNCHANGED, Difference, Tested, Tester, UnpairedTester
 from .names import meaning_of, sliced, title_of
 from .result import Result
 from .slice_changes import moved_slices
 
 _POWER = 0.8  # The customary chance of finding a real difference that a sample is sized for.
 _AT_WORST = "Hallucination and miss leave those out, but verdicts count them at their worst."
-_HARMLESS_OPTIONS = ("missing:", "limit:")  # These choose cases, which are checked themselves.
+_OF_THE_CASES = ("missing:", "limit:", "gold:")  # These parts of a signature say which cases, and not how to score.
+OTHER_DOCUMENTS = Advice("To compare different documents, {add unpaired}.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +42,7 @@ class Comparison:
     measure: str
     level: float
     _seed: int
+    unpaired: bool = False
     _every_pair: list["Comparison"] = field(default_factory=list)  # Where several systems are ranked.
     _known: dict[str, Tested] = field(default_factory=dict)
 
@@ -55,7 +58,8 @@ class Comparison:
 
     @cached_property
     def _tester(self) -> Tester:
-        return Tester(self._result._table.evidence, self._baseline._table.evidence, self.level, self._seed)
+        kind = UnpairedTester if self.unpaired else Tester
+        return kind(self._result._table.evidence, self._baseline._table.evidence, self.level, self._seed)
 
     def _tested(self, name: str) -> Tested:
         if name not in self._known:
@@ -82,12 +86,14 @@ class Comparison:
         if column := next(filter(self._is_tagged_otherwise, conditions), None):
             raise InputError(
                 f"{show(name)} cannot be compared: the two results' cases differ in their tag {show(column)}. "
-                "Score both on the same cases."
+                + ("Give both that tag." if self.unpaired else "Score both on the same cases.")
             )
         return measure, sliced(self._result._table, conditions), sliced(self._baseline._table, conditions)
 
     def _is_tagged_otherwise(self, column: str) -> bool:
         """Whether the two results' cases differ in this tag. The fingerprint does not cover tags."""
+        if self.unpaired:
+            return column not in self._result.columns or column not in self._baseline.columns
         ours, theirs = (each._table.evidence.tagged(column) for each in (self._result, self._baseline))
         return ours != theirs
 
@@ -106,23 +112,29 @@ class Comparison:
         return len(tested.tests) > 1 and not tested.tests_agree
 
     @property
+    def _paired_tests(self) -> list[PairedTest]:
+        return [test for test in self._tested(self.measure).tests if isinstance(test, PairedTest)]
+
+    @property
     def more_cases(self) -> int | None:
         """If too close to call: roughly how many more cases would tell, should the difference hold."""
         found = self[self.measure]
         if found.verdict != TOO_CLOSE or not found.difference or abs(found.difference) < 1e-9 or self._failures_decide:
             return None
+        if self.unpaired:
+            return None  # The baseline's noise would remain.
         if self._result._table.evidence.watched:
             return None  # Its noise is also the sample's. See `more_questions`.
         needed = sum(map(NormalDist().inv_cdf, (1 - (1 - self.level) / 2 / self._pairs, _POWER)))
         cases = int(np.count_nonzero(self._resolve(self.measure)[1].first_of_case))
-        times = (needed * self._tested(self.measure).tests[0].spread / found.difference) ** 2
+        times = (needed * self._paired_tests[0].spread / found.difference) ** 2
         more = math.ceil(cases * max(times - 1, 0.25))
         return round(more, 2 - len(str(more)))
 
     @property
     def carried_by(self) -> dict[str, float]:
         """If up to three documents account for half of the movement in the difference's direction, each one's share."""
-        names, tests = self._result._table.evidence.documents.values, self._tested(self.measure).tests
+        names, tests = self._result._table.evidence.documents.values, self._paired_tests
         return {names[at]: share for at, share in tests[0].carriers} if tests and tests[0].difference else {}
 
     @property
@@ -152,9 +164,10 @@ class Comparison:
         figures = f"{title} differs by {change}{measure.change_unit} ({interval})"
         close = f"Too close to call between {name} and {baseline}: {figures}"
         if self._failures_decide:
-            cause = "skipped questions" if self._result._table.unknown.any() else "failed cases"
+            is_unknown = self._result._table.unknown.any() or (self.unpaired and self._baseline._table.unknown.any())
+            cause = "skipped questions" if is_unknown else "failed cases"
             return f"{close}, but {cause} could explain that."
-        if self._result._table.evidence.watched and measure.needs_labels:
+        if self._result._table.evidence.watched and measure.needs_labels and not self.unpaired:
             if questions := more_questions(self):
                 return f"{close}. If that holds, about {counted(questions, 'more question')} would tell."
             if len(self._tested(self.measure).tests) > 1 and self._result._table.unknown.any():
@@ -188,12 +201,16 @@ class Comparison:
 
     @cached_property
     def fixed(self) -> list[dict[str, Any]]:
-        """The baseline's mistakes that the system does not make."""
+        """The baseline's mistakes that the system does not make. Empty if unpaired."""
+        if self.unpaired:
+            return []
         return [_change(old, old, new) for old, new in fixed_fields(self._baseline._table, self._result._table)]
 
     @cached_property
     def broken(self) -> list[dict[str, Any]]:
-        """The system's mistakes that the baseline does not make."""
+        """The system's mistakes that the baseline does not make. Empty if unpaired."""
+        if self.unpaired:
+            return []
         return [_change(new, old, new) for new, old in fixed_fields(self._result._table, self._baseline._table)]
 
     def summary(self) -> dict[str, Any]:
@@ -203,6 +220,7 @@ class Comparison:
             "system": self.names[0],
             "baseline": self.names[1],
             "measure": self.measure,
+            "unpaired": self.unpaired,
             "verdict": self.verdict,
             "more_cases": self.more_cases,
             "sentence": self.sentence,
@@ -210,7 +228,7 @@ class Comparison:
             "moved": {name: asdict(found) for name, found in self.moved.items()},
             "causes": self.causes,
             "carried_by": self.carried_by,
-            **dict(zip(("fixed", "broken"), count_changes(self), strict=True)),
+            **dict(zip(("fixed", "broken"), (None, None) if self.unpaired else count_changes(self), strict=True)),
         }
 
     def __repr__(self) -> str:
@@ -229,7 +247,8 @@ def more_questions(comparison: Comparison) -> int | None:
     watched = table.evidence.watched
     if not (watched and watched.disputes_left and comparison.verdict == TOO_CLOSE and tested.tests_agree):
         return None
-    test, unasked = min(tested.tests, key=lambda each: abs(each.difference)), watched.disputes_left / watched.disputes
+    test = min(comparison._paired_tests, key=lambda each: abs(each.difference))
+    unasked = watched.disputes_left / watched.disputes
     variance = test.spread**2
     if table.sample_weight is not None:  # What the fields of a document share does not shrink.
         label = 1 / max(1 - unasked, 1 / watched.disputes) / table.sample_weight[table.scored].sum()
@@ -257,37 +276,50 @@ def compare(
     measure: str = HEADLINE,
     level: float = 0.95,
     seed: int = 0,
+    unpaired: bool = False,
 ) -> Comparison:
     """Compare a system with a baseline, case by case. `measure` decides the verdict.
 
+    With `unpaired`, each has its own documents, such as two weeks', and the test is a two-sample one.
+
     Raises:
-        InputError: The two were not scored on the same cases and gold, under the same rules.
+        InputError: The two were not scored under the same rules or, unless `unpaired`, on the same cases and gold.
     """
     level = read_rate(level)
     check_level_and_seed(level, seed)
-    check_comparable(result, baseline, names)
-    comparison = Comparison(result, baseline, names, measure, float(level), seed)
+    check_comparable(result, baseline, names, unpaired)
+    comparison = Comparison(result, baseline, names, measure, float(level), seed, unpaired)
     comparison._resolve(measure)
     return comparison
 
 
-def check_comparable(result: Result, baseline: Result, names: tuple[str, str]) -> None:
+def settings_of(signature: str) -> str:
+    """The part of a signature that says how cases were scored, whichever they were."""
+    rules, *options = (part for part in signature.split("|") if not part.startswith(_OF_THE_CASES))
+    return "|".join((rules, *sorted(options)))
+
+
+def check_comparable(result: Result, baseline: Result, names: tuple[str, str], unpaired: bool) -> None:
     for each in (result, baseline):
         if not isinstance(each, Result):
             raise InputError(f"Only results can be compared, not {show(each)}. Call fieldscore.score first.")
     cannot = f"Cannot compare {names[0]} with {names[1]}"
     settings = [
-        [f"rules:{each._table.rules.name}", *sorted(o for o in each._options if not o.startswith(_HARMLESS_OPTIONS))]
-        for each in (result, baseline)
+        settings_of("|".join((f"rules:{each._table.rules.name}", *each._options))) for each in (result, baseline)
     ]
     if settings[0] != settings[1]:
-        raise InputError(f"{cannot}: one has {'|'.join(settings[0])}, the other {'|'.join(settings[1])}. Score alike.")
+        raise InputError(f"{cannot}: one has {settings[0]}, the other {settings[1]}. Score alike.")
+    if unpaired:
+        return
     ours, theirs = (each._table.evidence.digest_by_id() for each in (result, baseline))
     if lone := sorted(ours.keys() ^ theirs.keys()):
-        raise InputError(f"{cannot}: only one of them covers {listed(lone)}. Score both on the same cases.")
+        raise InputError(
+            f"{cannot}: only one of them covers {listed(lone)}. Score both on the same cases. ", OTHER_DOCUMENTS
+        )
     if changed := sorted(id for id, digest in ours.items() if digest != theirs[id]):
         raise InputError(
-            f"{cannot}: the family, schema or gold differs in {listed(changed)}. Score both on the same cases."
+            f"{cannot}: the family, schema or gold differs in {listed(changed)}. Score both on the same cases. ",
+            OTHER_DOCUMENTS,
         )
     if not _group_alike(result, baseline):
         raise InputError(f"{cannot}: they differ in which cases are one document. Score both on the same cases.")
@@ -307,6 +339,15 @@ def failure_note(name: str, result: Result) -> str | None:
     if not (share := result["failed"]):
         return None
     return f"Failed cases hold {share * 100:.3g}% of the fields of {name}. {_AT_WORST}"
+
+
+def unpaired_note(comparison: Comparison) -> str | None:
+    """A note that the documents differ, and that their families do, if so."""
+    if not comparison.unpaired:
+        return None
+    ours, theirs = (each._table.tally("family").keys() for each in (comparison._result, comparison._baseline))
+    note = "Unpaired: each has its own documents, so a change may come from the documents as well as from the system."
+    return f"{note} Only one has cases of {listed(sorted(ours ^ theirs))}." if ours != theirs else note
 
 
 def sample_note(result: Result) -> str | None:

@@ -1,5 +1,6 @@
 """One measure's difference between two systems, with failed cases allowed for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from ..measures.worst_case import at_worst, without_invented_items
 from ..stats.intervals import DIGITS
 from ..stats.permutation import PairedTest, paired_test, value_of
 from ..stats.sequential import allowing_for_looks
+from ..stats.two_sample import Estimate, TwoSampleTest
 from .unasked import unseen_spread
 
 BETTER, WORSE, TOO_CLOSE, UNCHANGED, UNDEFINED = "better", "worse", "too close to call", "unchanged", "undefined"
@@ -38,7 +40,7 @@ class Tested:
     measure: Measure
     value: float | None
     baseline: float | None
-    tests: list[PairedTest]
+    tests: Sequence[PairedTest | TwoSampleTest]
     alpha: float
 
     @property
@@ -83,12 +85,15 @@ class Tester:
             readings.append((at_worst(measure, ours, alone), without_invented_items(theirs, ours_there & ~their_own)))
         if (alone := their_own & ~ours_there).any():
             readings.append((without_invented_items(ours, theirs_here & ~our_own), at_worst(measure, theirs, alone)))
-        return self._tested(measure, list(dict.fromkeys([*readings, *_either_way(measure, ours, theirs)])))
+        return self._tested(measure, list(dict.fromkeys([*readings, *self._extremes(measure, ours, theirs)])))
 
     def test_at_worst(self, measure: Measure, ours: Table, theirs: Table) -> Tested:
         """Test a difference with every failed case of either system at its worst, as gates do."""
         theirs = at_worst(measure, without_invented_items(theirs, self._failed_across[0]), self.theirs.failed)
-        return self._tested(measure, [_either_way(measure, at_worst(measure, ours, self.ours.failed), theirs)[0]])
+        return self._tested(measure, [self._extremes(measure, at_worst(measure, ours, self.ours.failed), theirs)[0]])
+
+    def _extremes(self, measure: Measure, ours: Table, theirs: Table) -> list[tuple[Table, Table]]:
+        return _either_way(measure, ours, theirs)
 
     def _tested(self, measure: Measure, readings: list[tuple[Table, Table]]) -> Tested:
         alpha = round(1 - self.level, DIGITS)
@@ -108,6 +113,26 @@ class Tester:
             return np.array([case.id in failed for case in target.cases], bool) if failed else source.failed
 
         return across(self.ours, self.theirs), across(self.theirs, self.ours)
+
+
+@dataclass(frozen=True)
+class UnpairedTester(Tester):
+    """Tests slices of two runs on different cases. No failure or unlabelled answer of one is also the other's."""
+
+    def _tested(self, measure: Measure, readings: list[tuple[Table, Table]]) -> Tested:
+        estimates = {table: Estimate.of(measure, table) for table in {each for pair in readings for each in pair}}
+        pairs = [(estimates[ours], estimates[theirs]) for ours, theirs in readings]
+        tests = [TwoSampleTest(ours, theirs) for ours, theirs in pairs if ours and theirs] if all(pairs[0]) else []
+        value, baseline = (value_of(measure, table) for table in readings[0])
+        return Tested(measure, value, baseline, tests, round(1 - self.level, DIGITS))
+
+    def _extremes(self, measure: Measure, ours: Table, theirs: Table) -> list[tuple[Table, Table]]:
+        (our_worst, our_best), (their_worst, their_best) = (worst_and_best(measure, each) for each in (ours, theirs))
+        return [(our_worst, their_best), (our_best, their_worst)]
+
+    @cached_property
+    def _failed_across(self) -> tuple[Mask, Mask]:
+        return np.zeros_like(self.theirs.failed), np.zeros_like(self.ours.failed)
 
 
 def _answers(table: Table, rows: Mask) -> dict[int, tuple[str, str, str]]:

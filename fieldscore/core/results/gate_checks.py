@@ -108,12 +108,14 @@ def _problem(gate: Gate, measure: Measure, has_baseline: bool) -> Part | None:
     return None
 
 
-def check_gates(gates: list[Gate], result: Result, baseline: Result | None, level: float, seed: int) -> list[GateCheck]:
+def check_gates(
+    gates: list[Gate], result: Result, baseline: Result | None, level: float, seed: int, unpaired: bool
+) -> list[GateCheck]:
     """Check each gate. The gates must have passed `validate`."""
     comparison: Comparison | None = None
     if any(gate.max_drop is not None for gate in gates):
         assert baseline is not None
-        comparison = compare(result, baseline, level=level, seed=seed)
+        comparison = compare(result, baseline, level=level, seed=seed, unpaired=unpaired)
     elif baseline is not None:
         warn("Did not use the baseline: no gate has a max_drop.")
     return [_checked(gate, result, comparison, float(level)) for gate in gates]
@@ -145,6 +147,8 @@ def _checked(gate: Gate, result: Result, comparison: Comparison | None, level: f
     if comparison and gate.max_drop is not None:
         watched = table.evidence.watched
         size = f"labels ({watched.answers:,})" if watched else f"cases ({table.first_of_case.sum():,})"
+        if comparison.unpaired:
+            size = f"cases ({result['cases']:,} and the baseline's {comparison._baseline['cases']:,})"
         findings.append(_drop(gate, comparison, measure.better == "higher", size))
     status = next((worst for worst in (FAILED, NO_DATA) if worst in dict(findings)), PASSED)
     reason = " ".join(sentence for each, sentence in findings if each == status)

@@ -13,7 +13,7 @@ from ..matching.rules import MIXED
 from ..measures.accuracy import HEADLINE
 from ..measures.worst_case import at_worst
 from ..stats.intervals import check_level_and_seed, json_ends
-from .comparison import Comparison, carriers_note, check_comparable, failure_note, sample_note
+from .comparison import Comparison, carriers_note, check_comparable, failure_note, sample_note, unpaired_note
 from .differences import BETTER, WORSE
 from .names import resolve, title_of
 from .result import Result
@@ -56,6 +56,8 @@ class Standings:
     def _suspects(self) -> "list[Suspect]":
         from .suspects import find_suspects
 
+        if self.comparisons[0].unpaired:
+            return []
         tables = {name: self.results[name]._table for name in sorted(self.results)}
         rules = next(iter(tables.values())).rules
         return find_suspects(tables, None if rules is MIXED else rules)
@@ -84,9 +86,8 @@ class Standings:
         """What a reader of the figures should know."""
         failures = (failure_note(name, result) for name, result in self.results.items())
         leaders = next(pair for pair in self.comparisons if set(pair.names) == set(list(self.results)[:2]))
-        return list(
-            filter(None, (sample_note(leaders._result), *failures, carriers_note(leaders), self._frontier_note))
-        )
+        about_gold = unpaired_note(leaders), sample_note(leaders._result)
+        return list(filter(None, (*about_gold, *failures, carriers_note(leaders), self._frontier_note)))
 
     @property
     def _frontier_note(self) -> str | None:
@@ -128,11 +129,20 @@ def _at_worst(result: Result, name: str) -> float | None:
     return measure(at_worst(measure, table, table.evidence.failed))
 
 
-def rank(results: Mapping[str, Result], *, measure: str = HEADLINE, level: float = 0.95, seed: int = 0) -> Standings:
+def rank(
+    results: Mapping[str, Result],
+    *,
+    measure: str = HEADLINE,
+    level: float = 0.95,
+    seed: int = 0,
+    unpaired: bool = False,
+) -> Standings:
     """Order named results by a measure and compare every pair, with p-values corrected for their number (Holm).
 
+    With `unpaired`, each has its own documents, as for `compare`.
+
     Raises:
-        InputError: They were not all scored on the same cases and gold, under the same rules.
+        InputError: They were not all scored under the same rules or, unless `unpaired`, on the same cases and gold.
     """
     level = read_rate(level)
     check_level_and_seed(level, seed)
@@ -140,10 +150,12 @@ def rank(results: Mapping[str, Result], *, measure: str = HEADLINE, level: float
         raise InputError('Ranking needs two or more named results, as in {"old": old, "new": new}.')
     first, *others = results
     for name in others:
-        check_comparable(results[name], results[first], (name, first))
+        check_comparable(results[name], results[first], (name, first), unpaired)
     pairs: list[Comparison] = []
     for baseline, name in combinations(results, 2):
-        pairs.append(Comparison(results[name], results[baseline], (name, baseline), measure, float(level), seed, pairs))
+        pairs.append(
+            Comparison(results[name], results[baseline], (name, baseline), measure, float(level), seed, unpaired, pairs)
+        )
     sign = -pairs[0]._resolve(measure)[0].sign
     values = {name: _at_worst(result, measure) for name, result in results.items()}
     order = sorted(results, key=lambda name: (values[name] is None, sign * (values[name] or 0)))

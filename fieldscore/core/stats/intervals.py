@@ -1,7 +1,7 @@
 """Confidence intervals for one system's measures."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from statistics import NormalDist
 
@@ -28,15 +28,44 @@ def check_level_and_seed(level: object, seed: object = 0) -> None:
         raise InputError(f"seed must be a whole number, 0 or more, but is {show(seed)}.")
 
 
+@dataclass(frozen=True)
+class Margin:
+    """An estimate, with what gives its interval at any level."""
+
+    value: float
+    spread: Spread
+    bounds: Interval = (0.0, 1.0)
+    noise: float = 0.0  # By which it may be biased upward.
+
+    def interval(self, level: float) -> Interval:
+        low, high = interval_around(self.value, self.spread, level, self.bounds)
+        return max(round(low - self.noise, DIGITS), self.bounds[0]) if self.noise else low, high
+
+
+@dataclass(frozen=True, eq=False)
+class QuantileMargin:
+    """As `Margin`, for a quantile of these values."""
+
+    value: float
+    values: Floats
+    document: Codes
+    share: float
+    bounds: Interval
+
+    def interval(self, level: float) -> Interval:
+        low, high = _order_statistics(self.values, self.document, self.share, level)
+        return min(self.value, max(low, self.bounds[0])), max(self.value, min(high, self.bounds[1]))
+
+
 def interval_of(measure: Measure, table: Table, level: float) -> Interval | None:
     """None if the measure is undefined. With unknown rows, it reaches from their worst outcomes to their best."""
     if measure(table) is None:
         return None
-    ends = [end for each in {*worst_and_best(measure, table)} for end in _interval(measure, each, level)]
+    ends = [end for each in {*worst_and_best(measure, table)} for end in margin_of(measure, each).interval(level)]
     return min(ends), max(ends)
 
 
-def _interval(measure: Measure, table: Table, level: float) -> Interval:
+def margin_of(measure: Measure, table: Table) -> Margin | QuantileMargin:
     estimate = measure(table) or 0.0
     if measure.terms:
         strata = table.evidence.remembered("strata", lambda: strata_of(table.evidence))
@@ -46,15 +75,13 @@ def _interval(measure: Measure, table: Table, level: float) -> Interval:
             weights = measure.terms(table)[1]
             labels = float(weights.sum() ** 2 / (weights**2).sum())
             spread = replace(spread, rows=labels, documents=min(spread.documents, labels), is_count=True)
-        return interval_around(estimate, spread, level, measure.range)
+        return Margin(estimate, spread, measure.range)
     if measure.quantile_of:
         share, values = measure.quantile_of[0], measure.quantile_of[1](table)
         known = ~np.isnan(values)
-        low, high = _order_statistics(values[known], table.document[known], share, level)
-        return min(estimate, max(low, measure.range[0])), max(estimate, min(high, measure.range[1]))
+        return QuantileMargin(estimate, values[known], table.document[known], share, measure.range)
     found = left_out(measure, table)
-    low, high = interval_around(estimate, found.spread, level, measure.range)
-    return max(round(low - found.noise, DIGITS), measure.range[0]) if found.noise else low, high
+    return Margin(estimate, found.spread, measure.range, found.noise)
 
 
 def json_ends(interval: Interval | None) -> list[float | None] | None:

@@ -83,7 +83,12 @@ def standings_markdown(standings: Standings) -> str:
         *(_one_pair(pairs[0]) if len(pairs) == 1 else _every_pair(standings)),
         *_suspects(standings),
         *map(_paragraph, standings.notes),
-        _paragraph(next(iter(standings.results.values())).signature),
+        *map(
+            _paragraph,
+            dict.fromkeys(
+                each.signature for each in list(standings.results.values())[: None if pairs[0].unpaired else 1]
+            ),
+        ),
         _paragraph(standings.sentence),
     )
 
@@ -108,24 +113,25 @@ def _expenses(standings: Standings) -> str:
 def _one_pair(pair: Comparison) -> list[str]:
     headings = [*pair.names[::-1], "Change", decision_rows.interval_heading(pair.level), "p", "Verdict"]
     moved = [decision_rows.difference_row(name, found) for name, found in pair.moved.items()]
-    fixed, broken = count_changes(pair)
+    fixed, broken = (0, 0) if pair.unpaired else count_changes(pair)
     return [
         _table(["Measure", *headings], decision_rows.measure_rows(pair), "<>>>>><"),
         _table(["Slice that moved most", *headings], moved, "<>>>>><") if moved else "",
         _paragraph(decision_rows.SLICES_NOTE) if moved else "",
-        _paragraph(f"{pair.names[0]} fixed {counted(fixed, 'field')} and broke {broken:,}."),
+        "" if pair.unpaired else _paragraph(f"{pair.names[0]} fixed {counted(fixed, 'field')} and broke {broken:,}."),
     ]
 
 
 def _every_pair(standings: Standings) -> list[str]:
     rows = [
         [*pair.names, *decision_rows.change_cells(pair.measure, pair[pair.measure])]
-        + [f"{count:,}" for count in count_changes(pair)]
+        + [f"{count:,}" for count in (() if pair.unpaired else count_changes(pair))]
         for pair in standings.comparisons
     ]
     interval = decision_rows.interval_heading(standings.level)
+    headings = ["System", "Against", "Change", interval, "p", "Verdict", "Fixed", "Broken"][: len(rows[0])]
     return [
-        _table(["System", "Against", "Change", interval, "p", "Verdict", "Fixed", "Broken"], rows, "<<>>><>>"),
+        _table(headings, rows, "<<>>><>>"[: len(headings)]),
         _paragraph(f"Changes are in {title_of(standings.measure)}. Both p and intervals allow for {len(rows)} pairs."),
     ]
 

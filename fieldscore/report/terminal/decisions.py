@@ -59,17 +59,17 @@ def print_comparison(standings: Standings) -> None:
     result = standings.results[name]
     moved = [decision_rows.difference_row(part, found) for part, found in pair.moved.items()]
     causes = decision_rows.cause_rows(pair)
+    before = f"{standings.results[baseline]['cases']:,} and " if pair.unpaired else ""
     parts = [
         Group(
-            text(f"Before: {baseline}. After: {name}. {counted(result['cases'], 'case')}.", "bold"),
+            text(f"Before: {baseline}. After: {name}. {before}{counted(result['cases'], 'case')}.", "bold"),
             text("Changes in rates are percentage points. One with no verdict could be noise.", "dim"),
         ),
         _differences("Measure", decision_rows.measure_rows(pair), pair.level),
         table(["Points lost to", "Before", "After", "Change"], causes, "~>>>") if causes else None,
         _differences("Slices that moved most", moved, pair.level),
         text(decision_rows.SLICES_NOTE, "dim") if moved else None,
-        _changes("Fixed", pair.fixed),
-        _changes("Broken", pair.broken),
+        *(() if pair.unpaired else (_changes("Fixed", pair.fixed), _changes("Broken", pair.broken))),
         *_suspects(standings),
         *(text(note, "yellow") for note in standings.notes),
     ]

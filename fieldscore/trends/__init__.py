@@ -1,0 +1,1 @@
+"""Measures over time, from dated results, routed batches and audits."""
