@@ -12,7 +12,7 @@ from ..answers.predictions import Prediction, PredictionRecord, as_record, id_of
 from ..base.errors import SWAPPED, Advice, Code, InputError, warn
 from ..base.failures import NO_PREDICTION
 from ..base.located import Located, peek
-from ..base.values import spelling
+from ..base.values import fold, spelling
 from ..base.wording import counted, listed, show
 from ..labels.case import Case
 from ..replies.annotations.mentions import Annotations
@@ -132,7 +132,7 @@ def _join_by_position(cases: Iterator[Case], records: Iterator[Any], name: str) 
 
 
 def _check_same_text(case: Case, text: str | None, place: str) -> None:
-    if text and isinstance(case.state, str) and case.state and text.split() != case.state.split():
+    if text and isinstance(case.state, str) and case.state and fold(text) != fold(case.state):
         raise InputError(
             f"this prediction is joined by position to {case.place}, which has another text. Give both sides ids.",
             at=place,

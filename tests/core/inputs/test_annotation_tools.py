@@ -259,3 +259,20 @@ def test_a_table_of_a_tools_records_is_read_as_its_file_is(tmp_path):
     pd.DataFrame(tasks).to_parquet(path := tmp_path / "tasks.parquet")
     for table in (pd.DataFrame(tasks), path, pd.read_parquet(path)):
         assert score(table, table)["exact"] == 0.75
+
+
+def test_whole_numbers_that_a_table_made_floats_keep_their_page_and_row():
+    def fields(kind):
+        about = {"page": kind(1), "line_item_id": kind(1), "bbox": [0.1, 0.1, 0.2, 0.2]}
+        return [
+            about | {"fieldtype": "item", "text": "nuts"},
+            about | {"fieldtype": "qty", "text": "5", "line_item_id": 1},
+        ]
+
+    scored = score({"a": fields(float)}, {"a": fields(int)}, LINES)
+    assert (scored["exact"], scored["page_f1"]) == (1, 1)
+
+
+def test_a_predicted_box_in_pixels_is_a_wrong_citation():
+    good = {"fieldtype": "vendor", "text": "Acme", "page": 0, "bbox": [0.1, 0.1, 0.2, 0.2]}
+    assert score({"a": [good | {"bbox": [100, 100, 200, 200]}]}, {"a": [good]})["box_f1"] == 0

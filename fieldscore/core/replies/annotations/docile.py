@@ -6,7 +6,7 @@ from typing import Any
 from ...base.errors import InputError
 from ...base.wording import show
 from ..messages import Body, Unwrapped, failed
-from .mentions import Annotations, Labelled, Mention, placed
+from .mentions import Annotations, Labelled, Mention, placed, whole
 
 _LISTS = ("field_extractions", "line_item_extractions")  # `line_item_headers` are a table's headings, not its values.
 MARKS = set(_LISTS)
@@ -47,6 +47,6 @@ def _mentions(body: Body) -> list[Mention]:
             raise InputError(f'a field of DocILE has no "fieldtype": {show(each)}. Give it one.')
         if not each.get("use_only_for_ap"):  # DocILE leaves these out of precision and recall too.
             about = {"confidence": each.get("score")} | placed(each.get("page"), each.get("bbox"))
-            row = None if each.get("line_item_id") is None else str(each["line_item_id"])
+            row = whole(each.get("line_item_id"))
             mentions.append(Mention(each["fieldtype"], each.get("text"), about, row=row))
     return mentions

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from ...base.errors import Advice, InputError
 from ...base.wording import counted, show
 from ..messages import Body, Unwrapped, as_object, as_objects, failed
-from .mentions import Annotations, Labelled, Mention, are_numbers, contents, placed
+from .mentions import Annotations, Labelled, Mention, are_numbers, contents, passage, placed, whole
 
 MARKS = {"annotations", "predictions", "result"}
 _SIDES = ("annotations", "predictions")
@@ -94,8 +94,8 @@ def _text(task: Body) -> str | None:
     texts = {key: each for key, each in data.items() if isinstance(each, str) and not _LINK.fullmatch(each)}
     results = (each for side in _SIDES for one in as_objects(task.get(side)) for each in as_objects(one.get("result")))
     values = [as_object(each.get("value")) for each in results]
-    spans = [each for each in values if type(each.get("start")) is int and isinstance(each.get("text"), str)]
-    holders = [text for text in texts.values() if spans and all(_span(each, text) == each["text"] for each in spans)]
+    spans = [each for each in values if each.get("text")]
+    holders = [text for text in texts.values() if any(_span(each, text) == each["text"] for each in spans)]
     if len(holders) == 1:
         return holders[0]
     only = next(iter(texts.values()), None) if len(data) == 1 else None
@@ -103,8 +103,7 @@ def _text(task: Body) -> str | None:
 
 
 def _span(value: Body, text: str | None) -> str | None:
-    start, end = value.get("start"), value.get("end")
-    return text[start:end] if text and type(start) is int and type(end) is int else None
+    return passage(text, value.get("start"), value.get("end"))
 
 
 def _mentions(annotation: Body, text: str | None) -> list[Mention]:
@@ -168,7 +167,7 @@ def _about(result: Body, overall: Any) -> Body:
     about = {"confidence": next(scores, None)}
     if isinstance(value.get("text"), str) and "start" in value:
         about["quote"] = value["text"]
-    if type(page := value.get("pageIndex")) is int:  # On a PDF, pages count from 1 and sides run from 0 to 1.
+    if page := whole(value.get("pageIndex")):  # On a PDF, pages count from 1 and sides run from 0 to 1.
         return about | placed(page - 1, _sides(value))
     return about | placed(result.get("item_index"), _sides(value), 100)
 

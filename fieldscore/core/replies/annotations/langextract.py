@@ -5,7 +5,7 @@ import re
 from ...base.errors import InputError
 from ...base.wording import show
 from ..messages import Body, Unwrapped, as_object, as_objects, failed
-from .mentions import Annotations, Labelled, Mention
+from .mentions import Annotations, Labelled, Mention, passage
 
 MARKS = {"extractions"}
 _RANDOM_ID = re.compile("doc_[0-9a-f]{8}")  # It gives such an id, anew on each run, to a document that has none.
@@ -38,8 +38,7 @@ def gold(body: Body) -> Labelled:
 def _mentions(given: Body, text: str) -> list[Mention]:
     if not isinstance(given, dict) or not isinstance(label := given.get("extraction_class"), str):
         raise InputError(f'an extraction has no "extraction_class": {show(given)}. Give it one.')
-    start, end = map(as_object(given.get("char_interval")).get, ("start_pos", "end_pos"))
-    quote = text[start:end] if type(start) is int and type(end) is int else ""
+    quote = passage(text, *map(as_object(given.get("char_interval")).get, ("start_pos", "end_pos")))
     attributes = tuple(
         Mention(name, each, {})
         for name, held in as_object(given.get("attributes")).items()

@@ -1,5 +1,6 @@
 """The one form into which each tool's annotations are put."""
 
+import re
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
@@ -65,10 +66,21 @@ def are_numbers(*given: Any) -> bool:
     return all(type(each) in (int, float) and abs(each) < 1e9 for each in given)
 
 
+def whole(given: Any) -> int | None:
+    """A page, offset or row's number, also as the float or the text that a table may make of it."""
+    found = re.fullmatch(r"([0-9]{1,9})(?:\.0)?", str(given)) if isinstance(given, int | float | str) else None
+    return int(found[1]) if found else None
+
+
+def passage(text: str | None, start: Any, end: Any) -> str | None:
+    start, end = whole(start), whole(end)
+    return text[start:end] if text and start is not None and end is not None else None
+
+
 def placed(page: Any, sides: Any, scale: int = 1) -> Body:
     """A `page` and a `box` in our form, from a page counted from 0 and a box's sides out of `scale`."""
-    found: Body = {"page": page + 1} if type(page) is int else {}
+    found: Body = {} if (number := whole(page)) is None else {"page": number + 1}
     if isinstance(sides, list | tuple) and len(sides) == 4 and are_numbers(*sides):
         left, top, right, bottom = box = [round(min(max(side / scale, 0), 1), 6) for side in sides]
-        found |= {"box": box} if left < right and top < bottom else {}
-    return found
+        sides = box if left < right and top < bottom else sides
+    return found if sides is None else found | {"box": sides}  # A malformed box is reported as any other is.
