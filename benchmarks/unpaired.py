@@ -58,7 +58,7 @@ def _audit(random: np.random.Generator, tail: str, documents: int, gain: float) 
     own = sample(random, tail, documents, gain)
     low, high = own.interval(1 - ALPHA)
     errors = {"error": 1 - own.value, "interval": [1 - high, 1 - low], "value_error": None, "null_error": None}
-    return audit_period({"level": 1 - ALPHA, "unit": "field", **errors})
+    return audit_period({"level": 1 - ALPHA, "unit": "field", "documents": documents, "checked": documents, **errors})
 
 
 def alarms(tail: str, weeks: Sequence[int], gain: float, trials: int, *, of_audits: bool = False) -> float:

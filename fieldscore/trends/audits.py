@@ -28,28 +28,33 @@ def audit_period(summary: dict[str, Any]) -> Period:
     if (version := summary.get("version", VERSION)) != VERSION:
         raise InputError(f"this audit has version {show(version)}. Upgrade typed-extraction.")
     try:
+        documents = summary.get("documents")
+        sampled = min(documents, summary["checked"]) if documents else None
         readings = {
-            followed: Reading(error, _estimate(error, summary[f"{kind}interval"], summary["level"]))
+            followed: Reading(error, _estimate(error, summary[f"{kind}interval"], summary["level"], sampled))
             for kind, followed in _ERRORS.items()
             if (error := summary[f"{kind}error"]) is not None
         }
-        return Period(AUDITS, None, readings, f"unit:{summary['unit']}")
+        return Period(AUDITS, documents, readings, f"unit:{summary['unit']}")
     except (KeyError, TypeError, ValueError):
         raise InputError("this audit is not as audit --json prints it. Run audit again.") from None
 
 
-def _estimate(error: float, interval: list[float], level: float) -> Estimate:
+def _estimate(error: float, interval: list[float], level: float, documents: int | None) -> Estimate:
     low, high = interval
     if not (0 <= low <= error <= high <= 1 and 0.5 <= level < 1):
         raise ValueError
-    return Estimate(error, _margin(error, 0, low, level), _margin(error, 1, high, level))
+    return Estimate(error, _margin(error, 0, low, level, documents), _margin(error, 1, high, level, documents))
 
 
-def _margin(error: float, side: int, end: float, level: float) -> Margin:
+def _margin(error: float, side: int, end: float, level: float, documents: int | None) -> Margin:
     """The margin of as many independent answers as would give this end of the interval: its effective sample size."""
 
     def of(trials: float) -> Margin:
-        return Margin(error, Spread(error * (1 - error) / trials, max(trials - 1, 1), trials, trials))
+        variance = error * (1 - error) / trials
+        return Margin(
+            error, Spread(variance, max(trials - 1, 1), documents if documents and variance else trials, trials)
+        )
 
     if end == side:  # The audit could set no bound, and no degrees of freedom give none.
         return Margin(error, Spread(0, 0, 1, 1))

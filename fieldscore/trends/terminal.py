@@ -31,7 +31,7 @@ def _table(found: Trend, series: Series) -> Grid:
     rows: list[list[str | Text]] = [
         [*cells(point), Text(mark, _STYLES[mark])] for point, mark in zip(series.points, marks, strict=True)
     ]
-    headings = ["Date", "Value", interval_heading(found.level), "" if series.source == AUDITS else "Documents", ""]
+    headings = ["Date", "Value", interval_heading(found.level), "Documents", ""]
     return table(headings, rows, "<>>><", f"{SOURCES[series.source]}: {series.title}")
 
 

@@ -5,7 +5,7 @@ The p-value is the smallest alpha whose interval leaves out 0, so the two always
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..judging.table import Table
@@ -76,8 +76,32 @@ class TwoSampleTest:
         return high
 
 
+def _partly_pooled(own: Margin | QuantileMargin, other: Margin | QuantileMargin) -> Margin | QuantileMargin:
+    """The margin, with its variance raised toward the pooled one if it has the fewer documents.
+
+    A small sample often lacks the rare large document, and then looks steadier than the larger one shows it to be.
+    The pooled variance itself overstates what one such document can do to a small sample, and leaves no power. So
+    this takes the geometric mean of the two, as chosen in benchmarks/unpaired.py.
+    """
+    if not (isinstance(own, Margin) and isinstance(other, Margin)) or own.spread.documents >= other.spread.documents:
+        return own
+    if not (_scale(own) and _scale(other)):
+        return own
+    few, many = own.spread.documents, other.spread.documents
+    theirs = other.spread.variance * _scale(own) / _scale(other)
+    pooled = (few**2 * own.spread.variance + many**2 * theirs) / (few + many) / few
+    variance = max(own.spread.variance, math.sqrt(own.spread.variance * pooled))
+    return replace(own, spread=replace(own.spread, variance=variance))
+
+
+def _scale(margin: Margin) -> float:
+    """A bounded measure's variance goes with p(1 - p), which its interval already allows for."""
+    low, high = margin.bounds
+    return 1.0 if math.isinf(high) else (margin.value - low) * (high - margin.value)
+
+
 def _least_lead(first: Estimate, second: Estimate, alpha: float) -> float:
     """The low end of the interval of `first - second`."""
-    ours, theirs = first.lowest, second.highest
+    ours, theirs = _partly_pooled(first.lowest, second.highest), _partly_pooled(second.highest, first.lowest)
     reach = math.hypot(ours.value - ours.interval(1 - alpha)[0], theirs.interval(1 - alpha)[1] - theirs.value)
     return round(ours.value - theirs.value - reach, DIGITS) + 0.0
