@@ -84,7 +84,10 @@ class PathFinder:
             if any(key in case.schema.answer_keys for key in prediction.answers):
                 return
             names |= case.schema.root.names
-            wrapper = wrapper or _record_answered(case.schema.root, prediction.answers)
+            # A file whose object has none of the fields has no answers, so its own keys are looked at.
+            given = prediction.answers or (opened(self._head[0]) if self._head else None)
+            if wrapper is None and isinstance(given, dict):
+                wrapper = _record_answered(case.schema.root, given) or ""
         if path := next(filter(None, (path_to(names, record) for record in self._head)), None):
             remedy = Advice(' To read them from "{}", {add at:{}}.', path)
             warn("No prediction has the schema's fields at its top.", remedy)

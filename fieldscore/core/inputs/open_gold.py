@@ -98,7 +98,8 @@ def open_gold(
         first = opened(first) if isinstance(first, str) else first
         if tool := tool_of(first, declared):
             return _open_annotated(tool, source, schema, options, needs_gold)
-        if head and needs_gold and path is None:
+        is_plain = type(first) is dict and "annotation_id" not in first and not declared.keys().isdisjoint(first)
+        if head and needs_gold and path is None and not is_plain:
             with errors_at(head[0]):
                 check_not_minimal(first, schema is not None)
                 if isinstance(schema, Schema):

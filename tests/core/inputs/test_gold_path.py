@@ -55,6 +55,9 @@ def test_azures_invoices_score_as_they_lie_and_a_picture_beside_a_pdf_costs_no_t
     folder = shared / "theirs/azure-invoices/samples/assets/invoices"
     answers = {path.stem: json.loads(path.read_text())["0_expected"] for path in folder.glob("*.json")}
     assert fieldscore.score(answers, folder, gold_at="0_expected")["exact"] == 1
+    with pytest.warns(InputWarning) as warned:
+        fieldscore.score({name: json.dumps(each) for name, each in answers.items()}, folder)
+    assert any("add --gold-at 0_expected." in str(each.message) for each in warned)
     for suffix in (".json", ".pdf"):
         shutil.copy(folder / f"invoice_1{suffix}", tmp_path)
     (tmp_path / "invoice_1.png").write_bytes(b"never opened")
