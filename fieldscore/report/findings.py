@@ -45,7 +45,7 @@ _TO_TRY = {
     Cause.EXTRA_TEXT: "Say in the field's description what to leave out.",
     Cause.MISREAD: "Try better OCR, or a sharper image.",
     Cause.MADE_UP: "Say in the prompt to answer only what is printed, and otherwise null.",
-    Cause.OTHER: "Read a few. The field's description may be unclear, or the gold wrong.",
+    Cause.OTHER: "Read a few: a description may be unclear, or the gold wrong. Grounding shows what was made up.",
 }
 
 
@@ -79,8 +79,8 @@ class Finding:
             value = example["gold" if self.cause == Cause.LOST_ROW else "answer"]
             return f"{start}, the row with {show(json_native(value))}."
         answer, gold = (show(json_native(example[side])) for side in ("answer", "gold"))
-        again = f", and {self.repeats - 1:,} more down that column" if self.repeats else ""
-        return f"{start}, {answer} for {gold}{again}."
+        again = f", with {self.repeats - 1:,} more down that column" if self.repeats else ""
+        return f"{start}, the answer is {answer} and the gold {gold}{again}."
 
 
 def findings(result: Result, most: int = _SHOWN) -> list[Finding]:

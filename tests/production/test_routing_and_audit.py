@@ -22,7 +22,7 @@ class Trusting(Policy):
     """Takes the model's confidence for the chance, so that each test says what is accepted."""
 
     def weigh(self, each):
-        return each.answer.confidence or 0.0, True
+        return each.answer.confidence or 0.0, None
 
 
 def sure(value):
@@ -72,7 +72,7 @@ UNSURE = {"name": "Acme", "total": 12.5, "due": "2024-03-05"}
 def test_answers_are_accepted_or_put_in_the_sheet_with_their_passage(tmp_path):
     batch = Batch(tmp_path, [GOOD | {"total": 12.5}, "I cannot say."], sample=1)
     first, second = lines(batch.out)
-    assert first["prediction"]["name"] == {"value": "Acme", "confidence": 0.99, "accept": True}
+    assert first["prediction"]["name"] == {"value": "Acme", "confidence": 0.99, "accept": True, "grounded": True}
     assert first["prediction"]["total"]["accept"] is False
     assert "error" in second
     rows = batch.rows()

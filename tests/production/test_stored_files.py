@@ -1,6 +1,7 @@
 """What release 0.2.0 wrote for a made-up batch still opens. The figures are those that it gave."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,9 @@ def test_a_policy_routes_as_it_did_and_says_what_it_does_not_promise(tmp_path):
         policy = fieldscore.Policy.load(POLICY)
     policy.save(tmp_path / "again.json")
     fieldscore.route(ANSWERS, CASES, tmp_path / "again.json", out=tmp_path / "routed.jsonl")
-    assert predictions(tmp_path / "routed.jsonl") == predictions(OLD / "routed.jsonl")
+    written = (tmp_path / "routed.jsonl").read_text(encoding="utf-8")
+    (tmp_path / "as_before.jsonl").write_text(re.sub(', "grounded": (true|false)', "", written), encoding="utf-8")
+    assert predictions(tmp_path / "as_before.jsonl") == predictions(OLD / "routed.jsonl")
 
 
 def test_a_routed_file_and_its_sheet_are_audited(tmp_path):
