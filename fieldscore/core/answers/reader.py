@@ -39,7 +39,7 @@ class AnswerReader:
         self._coercion = Coercion(options) if options.coerce else None
         self._reads_any_object = options.rules is not None and RULES[options.rules].reads_any_object
         self._services = ServiceMapping(options)
-        self._unknown = UnknownResponses()
+        self._unknown = UnknownResponses(expects_other_tables=options.extra_gold == "ignore")
         self._off_schema: list[Failure] = []
         self._undeclared: dict[str, int] = {}
 

@@ -19,8 +19,9 @@ _FEWEST_ALIKE = 3  # Two documents may well agree.
 class UnknownResponses:
     """Checks each prediction that lacks some fields and has other keys, and at the end the run as a whole."""
 
-    def __init__(self) -> None:
-        self.has_seen_an_answer = False
+    def __init__(self, *, expects_other_tables: bool) -> None:
+        """If the gold has keys beyond the schema, a list at the top may be a table of one row, and is no sign."""
+        self.has_seen_an_answer, self._expects_other_tables = False, expects_other_tables
         self._first: tuple[dict[Any, Any], dict[Any, Any]] | None = None
         self._alike, self._others_vary = 0, False
 
@@ -33,7 +34,8 @@ class UnknownResponses:
         others = {key: value for key, value in given.items() if key not in top and _may_hold_fields(value)}
         for key in root.about | scores_beside(others, root.fields, {})[1]:
             others.pop(key, None)
-        inside = (each for key, value in others.items() for each in _objects(root, value, str(key), 1))
+        holders = (each for each in others.items() if not (self._expects_other_tables and isinstance(each[1], list)))
+        inside = (each for key, value in holders for each in _objects(root, value, str(key), 1))
         if better := [(len(fields), path) for path, fields in inside if _answers_better(fields, top)]:
             path = max(better, key=lambda each: each[0])[1]
             advice = Advice("If the answers are there, give {at:{}}", path)
