@@ -13,7 +13,7 @@ from fieldscore.core.stats.two_sample import Estimate
 from fieldscore.production.routed import VERSION
 from fieldscore.trends.period import ROUTED, Followed, Period, Reading
 
-ACCEPTED = Followed("accepted", "Accepted", "Answers that skipped review, in documents that did not fail.", "higher")
+ACCEPTED = Followed("accepted", "Accepted", "Answers that skipped review, in documents that did not fail.", None)
 NULL = Followed("null", "Null", "Answers that are null, in documents that did not fail.", None)
 FAILED = Followed("failed", "Failed", "Documents that got no usable answer.", "lower")
 UNGROUNDED = Followed(
