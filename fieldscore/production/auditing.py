@@ -40,6 +40,7 @@ class Audit:
     unit: str
     max_error: float | None
     level: float
+    documents: int  # In the batch.
     error: float | None  # Estimated for all that was accepted,
     interval: tuple[float, float]
     value_error: float | None  # and for each kind on its own. Both are None for a kind of which none was accepted.
@@ -128,6 +129,7 @@ def _verdict(tally: Tally, findings: dict[str, Finding], policy: Policy) -> Audi
         unit=policy.unit,
         max_error=policy.max_error,
         level=policy.level,
+        documents=tally.documents,
         error=found.rates[ALL].error,
         interval=found.rates[ALL].interval,
         value_error=values.error if values else None,

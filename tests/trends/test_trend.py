@@ -96,6 +96,7 @@ def test_an_audit_keeps_its_interval_as_json_and_as_an_object(cli, save):
     audit = fieldscore.audit(*files)
     printed = cli("audit", files[1], files[0], files[3], "--policy", files[2], "--json")
     assert (printed.json["format"], printed.json["version"]) == ("typed-extraction audit", 1)
+    assert printed.json["documents"] == audit.documents == 24
     worse = audit.summary() | {"error": 0.5, "interval": [0.4, 0.65]}
     inputs = [audit, save("a.json", printed.out, "utf-16"), save("b.json", json.dumps(worse))]
     found = fieldscore.trend([*zip(DATES, inputs, strict=False), (DATES[0], files[0])])

@@ -32,9 +32,7 @@ def audit(
     """Read a person's review, and say whether the policy's promise held. Exits with 1 if it is broken."""
     found = auditing.audit(routed, cases, policy, reviews, out=out, gold=gold, **given)
     if as_json:
-        with routed.open("rb") as file:
-            documents = sum(1 for line in file if line.strip())
-        print_json({"format": FORMAT, "version": VERSION, "documents": documents, **found.summary()})
+        print_json({"format": FORMAT, "version": VERSION, **found.summary()})
     else:
         from fieldscore.cli.batch_views import print_audit
 

@@ -37,8 +37,10 @@ class Tally:
         self._labels = saved.labels
         self.marked: dict[str, tuple[RoutedCase, AnswerRow]] = {}
         self._to_review: dict[bool, list[tuple[str, str]]] = {False: [], True: []}  # By whether the case failed.
+        self.documents = 0
         sample: Sample[Drawn] | None = None
         for routed in batch:
+            self.documents += 1
             sample = sample or Sample(routed.stamp | {"sample": max(routed.stamp["sample"], saved.sample)})
             self._add(routed, rows)
             sample.add(routed, partial(Drawn.of, routed))
