@@ -23,6 +23,7 @@ def saved(save, tmp_path):
         ("g.json", '{"a": {"prediction": "{}"}}'),
         ("g/a.json", '{"prediction": {"n": 1}}'),
         ("g.csv", "id,prediction\na,{}"),
+        ("g.jsonl", '{"id": "a", "error": "timeout"}\n{"id": "b", "prediction": "Sure: {\\"n\\": 1}"}'),
     ],
 )
 def test_predictions_are_refused_as_gold(cli, saved, name, text):
@@ -31,7 +32,7 @@ def test_predictions_are_refused_as_gold(cli, saved, name, text):
 
 
 def test_a_schema_can_make_prediction_a_field(cli, save):
-    gold, schema = save("g.jsonl", '{"id": "a", "prediction": "rain"}'), save("s.yaml", "prediction: text")
+    gold, schema = save("g.jsonl", '{"id": "a", "prediction": "{rain}"}'), save("s.yaml", "prediction: text")
     assert cli("score", gold, gold, "--schema", schema, "--json").json["exact"] == 1
 
 

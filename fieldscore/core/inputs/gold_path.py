@@ -12,6 +12,7 @@ from ..base.paths import ABSENT, follow, opened, steps_of
 from ..base.values import spelling, to_json_type
 from ..base.wording import listed, show
 from ..fields.containers import RecordField
+from ..labels.gold_reader import OF_ONE_ROW
 from ..replies.annotations import tool_of
 from .answer_path import path_to
 from .sheets.workbook import Workbook
@@ -67,4 +68,5 @@ def check_not_wrapped(reference: Any, root: RecordField) -> None:
     others = {key: each for key, each in gold.items() if key not in (*ABOUT_THE_CASE, "prediction")}
     if path := path_to(root.names, {"gold": others} if "gold" in reference else others):
         remedy = Advice('To read them from "{}", {add gold_at:{}}.', path)
-        raise InputError("this gold has none of the schema's fields at its top. ", remedy)
+        is_table = steps_of(path.removeprefix("gold."))[0] == ROWS  # The path would lead to its first row alone.
+        raise InputError("this gold has none of the schema's fields at its top. ", OF_ONE_ROW if is_table else remedy)

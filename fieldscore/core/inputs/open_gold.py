@@ -1,6 +1,6 @@
 """Whatever holds gold in memory, as records."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +10,7 @@ from ..base.keyed import Keyed, KeyedRecords, keyed_reference
 from ..base.located import Answered, Located, as_id, as_object, peek
 from ..base.options import Options
 from ..base.paths import opened, steps_of
+from ..base.values import to_json_type
 from ..base.wording import counted, listed, show
 from ..fields.envelopes import score_of_sibling
 from ..fields.schema import Schema
@@ -189,7 +190,8 @@ def _open_workbook(book: Workbook, schema: Schema | None, options: Options, answ
         return replace(_open_records(records, schema, replace(options, id_column=None), answered), keys=keys)
     set_aside: tuple[str, ...] = ()
     if is_inferred := schema is None:
-        _check_not_predictions(keys, body.place)
+        if "prediction" in keys:
+            _check_not_predictions((place, dict(zip(body.header, row, strict=False))) for place, row in body.rows)
         with errors_at(body.place):
             check_not_minimal(keys, has_schema=False)
         fields, set_aside = infer_from_sheet(body, options, answered)
@@ -213,7 +215,8 @@ def _open_records(records: Located, schema: Schema | None, options: Options, ans
             schema = Schema(type(first)) if _is_model(first) else None
             must_infer = schema is None and not _carries_schema(first, answered)
             if must_infer:
-                _check_not_predictions(as_object(first, "a case"), head[0])
+                records = Located(name, list(records))
+                _check_not_predictions((place, each.record if is_keyed else each) for place, each in records)
     declared = schema.fields if schema else {}
     if is_keyed:
         records = _as_references(records, declared)
@@ -232,9 +235,15 @@ def _open_records(records: Located, schema: Schema | None, options: Options, ans
     return OpenedReferences(records, schema, must_infer, set_aside=set_aside, keys=keys)
 
 
-def _check_not_predictions(keys: Keys, place: str) -> None:
-    """Refuse to infer a schema from predictions, since one model's answers would be the gold for another's."""
-    if "prediction" in keys and "gold" not in keys:
+def _check_not_predictions(records: Iterable[tuple[str, Any]]) -> None:
+    """Refuse to infer a schema from predictions, since one model's answers would be the gold for another's.
+
+    Their `prediction` holds an object, as such or in a reply. A plain value, such as "rain", is a field's.
+    """
+    for place, record in records:
+        record = opened(record)
+        if not isinstance(record, dict) or "gold" in record or "{" not in str(to_json_type(record.get("prediction"))):
+            continue
         raise InputError(
             f'this has "prediction" and no "gold", so it holds predictions. Give the right answers here. {SWAPPED} ',
             'If "prediction" is a field, ',

@@ -19,7 +19,7 @@ from ..grounding.citations import citation, of_items
 from .gold import GOLD_ENVELOPE_KEYS, NO_SOURCE, UNSPECIFIED, CitedGold, GoldLeaves, UnreadableCell, accepted
 from .gold_faults import EXTRA, UNREADABLE, GoldFaults
 
-_OF_ONE_ROW = 'If the schema describes one row of an array, put it under "items" beside "type": "array".'
+OF_ONE_ROW = 'If the schema describes one row of an array, put it under "items" beside "type": "array".'
 _READ_IN_PLACE = JSON_ATOMS | {list}
 _ALLOWED_BESIDE_GOLD = GOLD_ENVELOPE_KEYS | ABOUT_AN_ANSWER  # Gold is often a model's answer, corrected.
 
@@ -255,5 +255,5 @@ def _undeclared(record: RecordField, name: Any, path: str) -> str:
             "To score it as a field, give it the option weight: 1 in the schema."
         )
     remedy = suggest(name, record.fields) if record.fields else "Declare it, or remove its gold."
-    remedy = {"prediction": SWAPPED, ROWS: _OF_ONE_ROW}.get(path, remedy)
+    remedy = {"prediction": SWAPPED, ROWS: OF_ONE_ROW}.get(path, remedy)
     return f"there is gold for field {show(path)}, which the schema does not declare. {remedy}"
