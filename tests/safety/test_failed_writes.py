@@ -129,6 +129,7 @@ def test_a_live_command_s_files_are_kept(writer, tmp_path):
 
 def test_a_terminated_command_clears_its_own(writer):
     writer.terminate()
+    writer.stdin.close()  # Python holds a signal that comes just before a read until the read returns.
     assert (writer.wait(), hidden(), os.path.exists("slow.txt")) == (128 + signal.SIGTERM, [], False)
 
 

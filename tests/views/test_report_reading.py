@@ -67,7 +67,9 @@ def report(shared_page, written):
 def test_it_leads_with_the_costliest_causes_and_each_opens_its_mistakes(report):
     expect(report.locator("section h2").first).to_have_text("What costs new most")
     scale = report.locator(".fs-finding", has_text="Scale")
-    expect(scale).to_contain_text('Scale: 9 mistakes in order_total In "order0", 50 for 5. Give the unit')
+    expect(scale).to_contain_text(
+        '9 mistakes in order_total In "order0", the answer is 50 and the gold 5. Give the unit'
+    )
     points = [float(each) for each in report.locator(".fs-finding .fs-figure").all_text_contents()]
     assert len(points) == 4 and points == sorted(points, reverse=True)
     for link in report.locator(".fs-finding a").all():

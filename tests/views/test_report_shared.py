@@ -112,7 +112,7 @@ def test_firefox_draws_it_in_its_colours(examples, tmp_path, skip_without):
     profile.mkdir()
     # Firefox is to look up no host of its own.
     (profile / "user.js").write_text('user_pref("network.dns.disabled", true);\nuser_pref("network.proxy.type", 0);\n')
-    flags = ["--headless", "--no-remote", "--offline", "--profile", profile, "--window-size=1200,900"]
+    flags = ["--headless", "--no-remote", "--offline", "--profile", profile, "--window-size=1200,2400"]
     subprocess.run([firefox, *flags, "--screenshot", picture, report.as_uri()], check=True, timeout=120)
     colours = {bytes(colour).hex() for _, colour in Image.open(picture).convert("RGB").getcolors(2**24)}
     assert {"f6f7fa", "4f46e5", "d22c4b", "2b7fdb", "e08a00"} <= colours  # Ground, headline and three outcomes.
