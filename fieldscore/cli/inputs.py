@@ -62,7 +62,7 @@ class CaseInputs:
         CASES,
         metavar="FOLDER",
     )
-    _family_warnings: Heard = field(default_factory=dict)  # A family is loaded once, for every system.
+    _family_warnings: Heard = field(default_factory=dict, init=False)  # A family is loaded once, for every system.
 
     offered: ClassVar[list[Option]] = [each for each in options_of(Options) if each.group != SCORING]
 

@@ -27,14 +27,8 @@ _TASKS = {
 }
 COMMANDS = {name: task for task, names in _TASKS.items() for name in names}
 BAD_INPUT = 2
-_LONG_RUNNING = {
-    "run",
-    "route",
-    "audit",
-    "trend",
-    "label",
-    "review",
-}  # These stream or serve, and must free what they have used.
+# These stream or serve, and must free what they have used.
+_LONG_RUNNING = {"run", "route", "audit", "trend", "label", "review"}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 

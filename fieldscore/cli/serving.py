@@ -6,6 +6,8 @@ import typer
 
 from fieldscore.core.base.wording import counted
 from fieldscore.labelling.job import Job
+from fieldscore.labelling.page import serve
+from fieldscore.report.plain import plain
 
 LOOPBACK = "127.0.0.1"
 _PANEL = "The page"
@@ -24,7 +26,13 @@ WhoOption = Annotated[
 ]
 
 
-def summary(job: Job) -> list[str]:
+def ask(job: Job, host: str, port: int, no_browser: bool) -> None:
+    """Serve the page until Ctrl+C, and then say how far the job has come."""
+    serve(job, host, port, open_browser=not no_browser)
+    print(*map(plain, _summary(job)), sep="\n")
+
+
+def _summary(job: Job) -> list[str]:
     """The lines to print when the page is closed."""
     planned, done, skipped = (job.progress[name] for name in ("planned", "done", "skipped"))
     left_open = f", of which {skipped:,} skipped" if skipped else ""

@@ -15,7 +15,7 @@ from .judging.building import TableBuilder
 from .judging.table import Table
 from .labels.case import Case
 from .matching.matching_file import matching_digest
-from .matching.rules import RULES
+from .matching.rules import named_rules
 from .measures.measure import MOST_UNSEEN
 from .results.result import Origin, Result
 
@@ -28,7 +28,7 @@ def score(
     settings = options.signature(matching_digest)  # Now, since a `compare` function may change as it runs.
     with noting_warnings({}) as heard, reading(PREDICTIONS):  # The code that reads any other input says so.
         compiled = schema if isinstance(schema, Schema | SchemasById | None) else _compile(schema)
-        reader, builder = AnswerReader(options), TableBuilder(RULES[options.rules] if options.rules else None)
+        reader, builder = AnswerReader(options), TableBuilder(named_rules(options.rules))
         for case, prediction in open_run(predictions, references, compiled, options):
             builder.add(
                 with_state(case) if with_state else case, reader.read(case.schema, prediction), prediction.details

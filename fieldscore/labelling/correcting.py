@@ -20,7 +20,7 @@ from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.judging.building import TableBuilder
 from fieldscore.core.judging.judge import judge_leaf
 from fieldscore.core.labels.gold import GoldLeaves
-from fieldscore.core.matching.rules import RULES
+from fieldscore.core.matching.rules import named_rules
 from fieldscore.core.matching.verdicts import EXACT_OUTCOMES
 from fieldscore.core.measures.accuracy import HEADLINE
 from fieldscore.core.results.result import Result
@@ -127,7 +127,7 @@ class Correcting(Job):
         results, options = {}, self.options
         corrected = {each.id: each for each in self._records.read(self._records.corrected(corrections))}
         for name, run in self._answers.items():
-            builder = TableBuilder(RULES[options.rules] if options.rules else None)
+            builder = TableBuilder(named_rules(options.rules))
             for id, answers in run.items():
                 case = self.cases[id]
                 builder.add(replace(case, gold=corrected[id].gold) if id in corrected else case, answers)

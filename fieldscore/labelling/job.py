@@ -16,7 +16,7 @@ from fieldscore.core.base.errors import InputError, warn
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import counted, listed
 from fieldscore.core.labels.case import Case
-from fieldscore.core.matching.rules import RULES, Rules
+from fieldscore.core.matching.rules import Rules, named_rules
 from fieldscore.labelling.question import Question, Topic
 from fieldscore.readers.labels.digest import document_digest
 from fieldscore.readers.labels.store import Action, Entry, Key, Store
@@ -97,7 +97,7 @@ class Job(ABC):
         return hashlib.blake2b(self._seed + "\0".join(names).encode(errors="surrogatepass"), digest_size=8).digest()
 
     def rules_of(self, case: Case) -> Rules:
-        return RULES[self.options.rules] if self.options.rules else case.rules
+        return named_rules(self.options.rules) or case.rules
 
     def notice_changed_documents(self) -> None:
         if changed := self.store.set_aside_changed(

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from fieldscore.core.answers.table import answer_rows
 from fieldscore.core.grounding.document import Document
-from fieldscore.core.grounding.places import Sought, locate
+from fieldscore.core.grounding.places import occurs
 from fieldscore.labelling.job import Job
 from fieldscore.labelling.lineup import AGREED, COUNTED, NULL, Unit
 from fieldscore.labelling.values import is_readable
@@ -101,6 +101,5 @@ def _not_in_document(job: Job, id: str) -> set[object]:
     case, (answers,) = job.cases[id], job.answers_of(id).values()
     if not Document.is_in(case.state):
         return set()
-    sought = [Sought(row.address, row.field, row.answer.value) for row in answer_rows(case.schema.root, answers)]
-    found = locate(Document(case.state), sought)
-    return {each.address for each, places in zip(sought, found, strict=True) if places and not all(places)}
+    document, rows = Document(case.state), answer_rows(case.schema.root, answers)
+    return {row.address for row in rows if occurs(document, row.field, row.answer.value) is False}

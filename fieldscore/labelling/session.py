@@ -21,7 +21,7 @@ from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.judging.building import TableBuilder
 from fieldscore.core.labels.case import Case, WithSchema, read_cases
 from fieldscore.core.matching.matching_file import matching_digest
-from fieldscore.core.matching.rules import RULES
+from fieldscore.core.matching.rules import named_rules
 from fieldscore.core.results.result import Result
 from fieldscore.documents import open_batch
 from fieldscore.labelling import plan
@@ -196,7 +196,7 @@ class Labelling(Job):
         ]
         results = {}
         for name, run in answers.items():
-            builder = TableBuilder(RULES[options.rules] if options.rules else None)
+            builder = TableBuilder(named_rules(options.rules))
             for case in labelled:
                 builder.add(case, run[case.id])
             results[name] = Result(builder.table(options.cluster), options.signature(matching_digest))

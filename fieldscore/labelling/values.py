@@ -12,11 +12,10 @@ from fieldscore.core.base.wording import show
 from fieldscore.core.fields.containers import RecordField
 from fieldscore.core.fields.field import UNLABELLED, Field
 from fieldscore.core.inputs.sheets.cells import ColumnReader
-from fieldscore.core.judging.judge import judge_leaf
+from fieldscore.core.judging.judge import answers_match
 from fieldscore.core.labels.gold import GoldLeaves, UnreadableCell
 from fieldscore.core.labels.gold_reader import read_label
 from fieldscore.core.matching.rules import Rules
-from fieldscore.core.matching.verdicts import CORRECT
 from fieldscore.report.plain import json_native
 
 
@@ -54,7 +53,7 @@ def is_same(field: Field, one: Any, other: Any, rules: Rules) -> bool:
     if one is None or other is None or (type(one) is type(other) and one == other):
         return (one is None) == (other is None)
     if not field.record:
-        return (gold := field.read(one)) is not None and judge_leaf(field, gold, other, rules).outcome == CORRECT
+        return answers_match(field, one, other, rules)
     if type(one) is not type(other) or not isinstance(one, dict | list) or len(one) != len(other):
         return False
     if isinstance(one, list):

@@ -20,7 +20,7 @@ from fieldscore.core.inputs.runs import open_run
 from fieldscore.core.judging.building import TableBuilder
 from fieldscore.core.judging.table import Table
 from fieldscore.core.labels.case import Case
-from fieldscore.core.matching.rules import RULES, STRICT
+from fieldscore.core.matching.rules import STRICT, named_rules
 from fieldscore.core.stats.acceptance import (
     check_unit,
 )
@@ -124,7 +124,7 @@ def _read(
 
     models: list[set[str]] = [set(), set()]
     others = [{case.id: answers for case, answers in answered(run, models[1])} for run in runs[1:]]
-    builder, assessed = TableBuilder(RULES[options.rules] if options.rules else None), []
+    builder, assessed = TableBuilder(named_rules(options.rules)), []
     for case, answers in reading_ahead(answered(runs[0], models[0]), lambda each: each[0].state):
         builder.add(case, answers)
         theirs = [run.get(case.id, NO_PREDICTION) for run in others]

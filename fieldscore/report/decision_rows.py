@@ -85,5 +85,5 @@ def gate_value(gate: GateCheck) -> str:
 
 def cause_rows(pair: Comparison) -> list[list[str]]:
     """The causes that moved most, with the points that each cost before and after."""
-    moved = moved_causes(pair._result, pair._baseline).items()
+    moved = moved_causes(pair).items()
     return [[cause, f"{old:.1f}", f"{new:.1f}", f"{new - old:+.1f}".replace("-", "−")] for cause, (old, new) in moved]

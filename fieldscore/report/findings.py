@@ -19,7 +19,7 @@ from fieldscore.core.matching.rewriting import IGNORABLE
 from fieldscore.core.matching.rules import PUBLISHED
 from fieldscore.core.matching.verdicts import EXACT_OUTCOMES
 from fieldscore.core.results.cause_costs import CauseCost, costs_of_causes
-from fieldscore.core.results.comparison import compare
+from fieldscore.core.results.comparison import Comparison
 from fieldscore.core.results.result import Result, table_of
 from fieldscore.report.plain import json_native
 
@@ -89,10 +89,9 @@ def findings(result: Result, most: int = _SHOWN) -> list[Finding]:
     return [_finding(cause, own, result._origin.options or DEFAULTS) for cause, own in costliest]
 
 
-def moved_causes(result: Result, baseline: Result) -> dict[str, tuple[float, float]]:
+def moved_causes(comparison: Comparison) -> dict[str, tuple[float, float]]:
     """The points that each cause cost before and after, for the few that changed most."""
-    # Causes need no pairing.
-    causes = list(compare(result, baseline, unpaired=True).causes.items())[: _SHOWN + 1]
+    causes = list(comparison.causes.items())[: _SHOWN + 1]
     points = {cause: (100 * costs["baseline"], 100 * costs["value"]) for cause, costs in causes}
     return {cause: (before, after) for cause, (before, after) in points.items() if round(after - before, 1)}
 

@@ -43,11 +43,11 @@ def _split(given: Any) -> tuple[str | None, Any]:
     return None, given
 
 
-def read_periods(inputs: Any) -> list[tuple[str, Period]]:
+def read_periods(dated: list[tuple[Any, Any]]) -> list[tuple[str, Period]]:
     """Each period after its date, in order of time."""
     found: dict[tuple[str, str], Period] = {}
     settings: dict[str, tuple[str, str]] = {}
-    for at, (stated, given) in enumerate(with_dates(inputs), 1):
+    for at, (stated, given) in enumerate(dated, 1):
         is_file = isinstance(given, str | os.PathLike)
         place = str(given) if is_file else f"input {at}"
         with errors_at(place):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fieldscore.cli.commands import label as command
+from fieldscore.cli import serving
 
 LINE = {"type": "object", "properties": {"name": {"type": "string"}, "qty": {"type": "number"}}}
 PARTS = LINE | {"properties": LINE["properties"] | {"parts": {"type": "array", "items": LINE}}}
@@ -46,7 +46,7 @@ def correct(cli, file, monkeypatch):
             for question in job:
                 question.settle(choose(question))
 
-        monkeypatch.setattr(command, "serve", answer_all)
+        monkeypatch.setattr(serving, "serve", answer_all)
         return cli("label", gold, *words, "--gold", gold, "--labels", file)
 
     return run

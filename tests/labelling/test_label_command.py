@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from fieldscore.cli.commands import label as command
+from fieldscore.cli import serving
 
 TEXTS = [{"id": f"d{number}", "state": f"Code A {number}"} for number in range(12)]
 
@@ -19,7 +19,7 @@ def given(jsonl, save, file, monkeypatch):
     def run(name, code):
         return jsonl(name, [{"id": f"d{at}", "prediction": {"data": {"code": code(at)}}} for at in range(12)])
 
-    monkeypatch.setattr(command, "serve", answer_all)
+    monkeypatch.setattr(serving, "serve", answer_all)
     runs = [run("old one.jsonl", lambda at: f"A {at}!" if at < 3 else "B"), run("new.jsonl", lambda at: f"A {at}")]
     schema = save("schema.json", '{"code": "text"}')
     return jsonl("texts.jsonl", TEXTS), runs, ["--schema", schema, "--labels", file, "--at", "data", "--no-browser"]

@@ -42,7 +42,7 @@ def check(
     check_outputs(files, [*inputs.files, predictions, gates, baseline, baseline_cases])
     if (unpaired or baseline_cases) and not (unpaired and baseline and baseline_cases):
         raise InputError("A baseline of other documents needs all of --unpaired, --baseline and --baseline-cases.")
-    theirs = replace(inputs, cases=baseline_cases, _family_warnings={}) if baseline_cases else inputs
+    theirs = replace(inputs, cases=baseline_cases) if baseline_cases else inputs
     check_result = load_gates(gates)
     with shared.offering("add --unpaired and --baseline-cases" if baseline and not unpaired else None):
         checks = check_result(

@@ -57,7 +57,7 @@ def compare(
             raise InputError("With --unpaired, each run follows its own cases: compare CASES_A A CASES_B B --unpaired.")
         if fields or report:
             raise InputError("--fields and --report show fixed and broken fields, which --unpaired has none of.")
-        golds = [inputs, *(replace(inputs, cases=str(path), _family_warnings={}) for path in predictions[1::2])]
+        golds = [inputs, *(replace(inputs, cases=str(path)) for path in predictions[1::2])]
         predictions = predictions[::2]
     if len(predictions) < 2:
         raise InputError("Comparing needs two or more files of predictions. To measure one, use score.")

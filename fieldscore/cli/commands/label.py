@@ -15,7 +15,6 @@ from fieldscore.core.base.declarations import options_of
 from fieldscore.core.base.errors import InputError
 from fieldscore.core.base.options import Options
 from fieldscore.labelling.correcting import Correcting
-from fieldscore.labelling.page import serve
 from fieldscore.labelling.session import OPTIONS, Labelling
 from fieldscore.outputs import CORRECTED_GOLD, check_outputs
 from fieldscore.report.plain import plain
@@ -71,8 +70,7 @@ def label(
             if not correcting.topics:
                 print("No gold is suspect, so there is nothing to ask.")
                 return
-            serve(correcting, host, port, open_browser=not no_browser)
-            print(*map(plain, serving.summary(correcting)), sep="\n")
+            serving.ask(correcting, host, port, no_browser)
             if correcting.progress["done"] or out.exists():
                 correcting.write(out)
                 print(plain(f"Wrote the corrected gold to {out}. Use it in place of {gold}, with the same options."))
@@ -82,8 +80,7 @@ def label(
     settings: dict[str, Any] = {"whole": whole, "who": who, "seed": seed, "folder": inputs.documents}
     settings |= {each.name: options[each.name] for each in OPTIONS if each.name in options}
     with Labelling(labels, inputs.references, named, inputs.schema, budget, **settings) as job:
-        serve(job, host, port, open_browser=not no_browser)
-        print(*map(plain, serving.summary(job)), sep="\n")
+        serving.ask(job, host, port, no_browser)
         if job.progress["done"]:
             used = replace(inputs.options, coerce=job.options.coerce, matching=None)  # The file holds the matching.
             words = ["compare" if runs[1:] else "score", str(labels), *map(str, runs), *as_flags(OPTIONS, used)]

@@ -11,7 +11,6 @@ from fieldscore.cli import serving
 from fieldscore.cli.flags import as_flags, takes_flags
 from fieldscore.cli.inputs import BatchArgument, CaseInputs, PolicyOption, RoutedArgument
 from fieldscore.core.base.declarations import options_of
-from fieldscore.labelling.page import serve
 from fieldscore.labelling.reviewing import Reviewing
 from fieldscore.production.batch import CORRECTION_OPTIONS, FILE_OPTIONS
 from fieldscore.production.routing import SAMPLE
@@ -38,8 +37,7 @@ def review(
 ) -> None:
     """Check a routed batch in a browser: the answers that were not accepted, and a sample for the audit."""
     with Reviewing(labels, cases, routed, policy, sample=sample, who=who, **given) as job:
-        serve(job, host, port, open_browser=not no_browser)
-        print(*map(plain, serving.summary(job)), sep="\n")
+        serving.ask(job, host, port, no_browser)
     words = ["audit", *map(str, (cases, routed, labels, "--policy", policy))]
     words += as_flags(_OF_FILES, SimpleNamespace(**given))
     print(plain(f"Next: typed-extraction {shlex.join(words)}"))

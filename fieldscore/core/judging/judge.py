@@ -4,7 +4,7 @@ from typing import Any
 
 from ..fields.field import UNLABELLED, Field
 from ..matching.rules import Rules
-from ..matching.verdicts import BOTH_NULL, EQUAL, INVENTED, NO_ANSWER, NOT_LABELLED, Verdict
+from ..matching.verdicts import BOTH_NULL, CORRECT, EQUAL, INVENTED, NO_ANSWER, NOT_LABELLED, Verdict
 
 
 def judge_leaves(fields: list[Field], golds: list[Any], answers: list[Any], rules: Rules) -> list[Verdict]:
@@ -29,6 +29,11 @@ def judge_leaves(fields: list[Field], golds: list[Any], answers: list[Any], rule
 
 def judge_leaf(field: Field, gold: Any, answer: Any, rules: Rules) -> Verdict:
     return judge_leaves([field], [gold], [answer], rules)[0]
+
+
+def answers_match(field: Field, one: Any, other: Any, rules: Rules) -> bool:
+    """Whether one answer to a leaf would be right if the other were its gold."""
+    return (gold := field.read(one)) is not None and judge_leaf(field, gold, other, rules).outcome == CORRECT
 
 
 def _best(field: Field, golds: tuple[Any, ...], answer: Any, rules: Rules) -> Verdict:

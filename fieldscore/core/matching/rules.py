@@ -60,3 +60,8 @@ PUBLISHED = replace(
 RULES = {rules.name: rules for rules in (BENCHMARK, STRICT, PUBLISHED)}
 # Names a run in which some cases took the one by default and some the other. It judges nothing itself.
 MIXED = replace(BENCHMARK, name="benchmark+strict")
+
+
+def named_rules(name: str | None) -> Rules | None:
+    """The rules that the option `rules` names. Without it, each case has its own."""
+    return RULES[name] if name else None

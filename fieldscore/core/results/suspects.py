@@ -16,15 +16,15 @@ from ..fields.containers import RecordField
 from ..fields.field import Field
 from ..grounding.document import Document
 from ..grounding.pages import UnreadableError
-from ..grounding.places import Sought, locate
+from ..grounding.places import occurs
 from ..judging.evidence import Evidence
-from ..judging.judge import judge_leaf
+from ..judging.judge import answers_match
 from ..judging.rows import Item, address_of
 from ..judging.table import Table
 from ..labels.case import Case
 from ..labels.gold import accepted
 from ..matching.rules import Rules
-from ..matching.verdicts import CORRECT, FAILED
+from ..matching.verdicts import FAILED
 
 Way = tuple[tuple[str, int], ...]  # The path of each list of the gold that is passed, and the position in it.
 _COMMON = 50  # A value in more rows than this does not tell them apart, and comparing all would be quadratic.
@@ -202,7 +202,7 @@ class _Disputes:
     def _same(self, leaf: Field, one: Any, other: Any) -> bool:
         if one is None or other is None:
             return one is other
-        return (gold := leaf.read(one)) is not None and judge_leaf(leaf, gold, other, self.rules).outcome == CORRECT
+        return answers_match(leaf, one, other, self.rules)
 
     def _has(self, leaf: Field, values: tuple[Any, ...]) -> bool | None:
         """Whether the document has any of the values. None if that cannot be told."""
@@ -219,8 +219,8 @@ class _Disputes:
         lists = (each if isinstance(each, list) else [each] for each in values)
         if any(all(_occurs_as_written(item, self._document.text) for item in each) for each in lists):
             return True
-        found = [locate(self._document, [Sought(ROOT, leaf, each)])[0] for each in values]
-        return any(all(places) for places in found if places) if any(found) else None
+        found = {occurs(self._document, leaf, each) for each in values} - {None}
+        return any(found) if found else None
 
     def _missing_rows(self, way: Way, extra: dict[Item, Vote]) -> Iterator[Suspect]:
         """The rows that most runs have, in that they agree on most cells. They get the places after the gold's rows."""

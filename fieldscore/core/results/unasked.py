@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..fields.field import Field
-from ..judging.judge import judge_leaf
+from ..judging.judge import answers_match
 from ..judging.table import Table
 from ..labels.sampled import Watched
-from ..matching.verdicts import CORRECT, NOT_LABELLED
+from ..matching.verdicts import NOT_LABELLED
 from ..measures.measure import Measure
 from ..stats.permutation import PairedTest
 
@@ -45,6 +45,6 @@ def _differing_unasked(ours: Table, theirs: Table) -> Counter[tuple[str, str]]:
     def is_same(field: Field, one: Any, other: Any) -> bool:
         if one is None or other is None or field.record or repr(one) == repr(other):
             return one is not None and other is not None
-        return (gold := field.read(one)) is not None and judge_leaf(field, gold, other, ours.rules).outcome == CORRECT
+        return answers_match(field, one, other, ours.rules)
 
     return Counter((id, address.partition("]")[0]) for (id, address), own in pairs.items() if not is_same(*own))

@@ -12,7 +12,7 @@ from fieldscore.core.base.options import Options
 from fieldscore.core.base.wording import counted, show
 from fieldscore.core.judging.judge import judge_leaf
 from fieldscore.core.labels.gold_reader import read_label
-from fieldscore.core.matching.rules import RULES, Rules
+from fieldscore.core.matching.rules import Rules, named_rules
 from fieldscore.core.matching.verdicts import CORRECT, CORRECT_NULL
 from fieldscore.production.audit_files import Finding
 from fieldscore.production.promise import Drawn
@@ -130,7 +130,7 @@ def is_right(routed: RoutedCase, row: AnswerRow, value: Any, options: Options) -
 
 
 def _rules(routed: RoutedCase, options: Options) -> Rules:
-    return RULES[options.rules] if options.rules else routed.case.rules
+    return named_rules(options.rules) or routed.case.rules
 
 
 def _of_label(routed: RoutedCase, row: AnswerRow, label: Any, options: Options) -> tuple[Any, bool]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fieldscore.core.base.address import ROOT
 from fieldscore.core.base.errors import InputError, errors_at
 from fieldscore.core.base.options import Options
 from fieldscore.core.base.values import cell_text, fold
@@ -15,7 +14,7 @@ from fieldscore.core.base.wording import show
 from fieldscore.core.fields.field import Field
 from fieldscore.core.fields.parse_numbers import number_readings
 from fieldscore.core.grounding.document import Document
-from fieldscore.core.grounding.places import Sought, locate
+from fieldscore.core.grounding.places import occurs
 from fieldscore.core.inputs.sheets.cells import ColumnReader, clean
 from fieldscore.core.inputs.sheets.excel_values import unescaped
 from fieldscore.core.inputs.sheets.workbook import BrokenCell, Row, Workbook, is_empty, stored
@@ -187,10 +186,6 @@ def check_answer_is_untouched(written: str, mark: Mark) -> None:
         )
 
 
-def _occurs(field: Field, value: Any, state: Any) -> bool:
-    return Document.is_in(state) and all(locate(Document(state), [Sought(ROOT, field, value)])[0] or [None])
-
-
 def check_survived(mark: Mark, field: Field, value: Any, state: Any) -> None:
     """Refuse a correction that a spreadsheet may have changed, unless the document bears it out."""
     cell = stored(mark.correction)
@@ -201,7 +196,7 @@ def check_survived(mark: Mark, field: Field, value: Any, state: Any) -> None:
         is_doubtful = not isinstance(cell, str) or (mark.lost_zeros and is_number)
     else:
         is_doubtful = mark.lost_points and str(cell_text(cell)).lstrip("-").isdecimal() and abs(int(cell)) >= 1000
-    if is_doubtful and not _occurs(field, value, state):
+    if is_doubtful and not (Document.is_in(state) and occurs(Document(state), field, value)):
         raise InputError(
             f"a spreadsheet has read the correction {show(cell_text(cell))} as a number, and may have "
             "changed it, as it makes 8799 of 008799 and 2081 of 2.081. Check it against the document, and write it "

@@ -18,7 +18,7 @@ _BYTES_IN_A_FILE = 24 * 2**20
 _LONGEST_CELL = 16_000  # Excel holds 32,767 UTF-16 units.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Rows hold these in turn. A spreadsheet that reopens the sheet as CSV changes them as it changes the corrections.
-CHECKS = LEADING_ZEROS, DECIMAL_POINT = "007", "1.250"
+CHECKS = "007", "1.250"
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # In a workbook, _x000D_ stands for a character.
 NULL, FAILED = "(null)", "(failed)"
 RIGHT, WRONG, SHOULD_BE_NULL = "right", "wrong", "should be null"

@@ -20,6 +20,7 @@ from fieldscore.core.labels.case import Case
 from fieldscore.core.labels.gold import GoldLeaves, accepted
 from fieldscore.report.html.page import render
 from fieldscore.report.html.passages import as_text
+from fieldscore.report.row_places import certain
 
 _LONGEST_SEARCH = 200
 _MOST_VALUES, _MOST_ROWS = 50, 200  # Of one list, which may have thousands.
@@ -82,7 +83,7 @@ def _entries(case: Case, document: Document, offsets: Mapping[str, list[Span]]) 
     located = iter(locate(document, [each for each, _ in golds if each.field.path not in offsets]))
     for each, _ in golds:
         entry, places = entries[each.field.path], None if each.field.path in offsets else next(located)
-        entry.spans += (spans := [place.span for place in places or () if place and not place.is_guess])
+        entry.spans += (spans := [place.span for place in certain(places)])
         entry.guesses += sum(place.is_guess for place in places or () if place)
         if each.address.positions:
             entry.cells.append((each.address.positions[0], as_text(each.value), spans[0] if spans else None))

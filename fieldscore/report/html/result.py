@@ -27,15 +27,8 @@ from fieldscore.report.winner import find_winner
 
 DEFAULT_MAX_ERROR = 0.05
 _TITLE = "Extraction report"
-_WHERE_DEFINED = (
-    "row_f1",
-    "ungrounded",
-    "false_citation",
-    "page_f1",
-    "box_f1",
-    "cost_per_1000",
-    "latency_median",
-)  # Only some runs have these.
+# Only some runs have these.
+_WHERE_DEFINED = ("row_f1", "ungrounded", "false_citation", "page_f1", "box_f1", "cost_per_1000", "latency_median")
 
 
 @dataclass(frozen=True)
@@ -127,7 +120,7 @@ def result_view(
         name=names[0],
         whose=whose,
         winner=comparison and find_winner(comparison.verdict, names, threshold, comparison._baseline),
-        causes=causes_view(result, baseline, names, worded),
+        causes=causes_view(result, comparison, names, worded),
         documents=documents_view(table),
         readings=readings,
         about=about_view(result, baseline, names),
